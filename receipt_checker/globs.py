@@ -1,0 +1,77 @@
+"""Path patterns: `*` stays within a folder, `**` crosses folders, and nothing else is special."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Generic, TypeVar
+
+RULES_DIR = ".receipt-checker/"
+RECEIPTS_DIR = ".receipts/"
+OWN_DIRS = (RULES_DIR, RECEIPTS_DIR)
+
+T = TypeVar("T")
+
+
+def is_glob(pattern: str) -> bool:
+    return "*" in pattern
+
+
+def matches(pattern: str, path: str) -> bool:
+    """A wildcard reaches into our own two folders only if the pattern spells the folder out."""
+    if not is_glob(pattern):
+        return pattern == path
+    if path.startswith(OWN_DIRS) and not pattern.startswith(OWN_DIRS):
+        return False
+    return _compiled(pattern).fullmatch(path) is not None
+
+
+def matches_any(patterns: Iterable[str], path: str) -> bool:
+    return any(matches(pattern, path) for pattern in patterns)
+
+
+def specificity(pattern: str) -> tuple[int, int]:
+    """Orders patterns by how narrowly they name their files."""
+    return len(pattern.partition("*")[0]), len(pattern.replace("*", ""))
+
+
+def parents(path: str) -> Iterator[str]:
+    """The folders above a path, nearest first."""
+    while path := path.rpartition("/")[0]:
+        yield path
+
+
+def could_hold(folder: str, pattern: str) -> bool:
+    """Whether a match could lie inside `folder`. A pattern that starts with `**` points to no folder."""
+    wanted = pattern.split("/")
+    for depth, (part, name) in enumerate(zip(wanted, folder.split("/"), strict=False)):
+        if "**" in part:
+            return depth > 0
+        if not matches(part, name):
+            return False
+    return len(wanted) > folder.count("/") + 1
+
+
+class PatternIndex(Generic[T]):
+    """Finds what matches a path in time that does not grow with the number of unrelated patterns."""
+
+    def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
+        self._by_stem: dict[str, list[tuple[str, T]]] = defaultdict(list)
+        for pattern, owner in entries:
+            stem = pattern.partition("*")[0].rpartition("/")[0] if is_glob(pattern) else pattern
+            self._by_stem[stem].append((pattern, owner))
+
+    def patterns(self) -> list[str]:
+        return [pattern for entries in self._by_stem.values() for pattern, _ in entries]
+
+    def owners(self, path: str) -> list[T]:
+        stems = (path, *parents(path), "")
+        near = (entry for stem in stems for entry in self._by_stem.get(stem, ()))
+        return list(dict.fromkeys(owner for pattern, owner in near if matches(pattern, path)))
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*"}
+    parts = re.split(r"((?<![^/])\*\*/|\*\*|\*)", pattern)
+    return re.compile("".join(wildcards.get(part) or re.escape(part) for part in parts), re.DOTALL)

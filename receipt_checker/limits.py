@@ -1,0 +1,23 @@
+"""Bounds on the work that any one file can cause. docs/limits.md explains each."""
+
+from dataclasses import dataclass
+
+MIB = 1024 * 1024
+
+MAX_DEPTH = 100
+MAX_DIGITS = 100
+MAX_EXPONENT = 999
+MAX_ALIAS_VALUES = 1_000_000
+MAX_ALIAS_TEXT = 64 * MIB
+MAX_WORKBOOK_CELLS = 10_000_000
+MAX_FINDINGS = 20
+MAX_OWN_FILE = 16 * MIB
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The limits that `[limits]` in the policy can move."""
+
+    max_bytes: int = 256 * MIB
+    sql_seconds: int = 30
+    sql_bytes: int = 1024 * MIB

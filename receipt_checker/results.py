@@ -1,0 +1,132 @@
+"""What a run found. Every gate produces these types, and every report format reads them."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+NOT_EVALUATED = "not_evaluated"
+
+
+class Verdict(StrEnum):
+    PASS = "PASS"
+    FAIL = "FAIL"
+    UNKNOWN = "UNKNOWN"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One thing that is wrong or unknown."""
+
+    code: str
+    message: str
+    at: str | None = None
+    expected: Any = None
+    observed: Any = None
+    path: str | None = None
+    line: int | None = None
+    cell: str | None = None
+    expected_row: dict[str, Any] | None = None
+    observed_row: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    id: str
+    criterion: str
+    verdict: Verdict
+    evidence: str
+    reason: str
+    findings: tuple[Finding, ...] = ()
+    omitted: int = 0
+    unknown_allowed: bool = False
+    deferred: bool = False
+    confirmed_by: tuple[str, ...] = ()
+
+    @property
+    def blocks(self) -> bool:
+        return self.verdict is Verdict.FAIL or (self.verdict is Verdict.UNKNOWN and not self.unknown_allowed)
+
+
+@dataclass(frozen=True)
+class Result:
+    """The judgement of one artifact, or of a task's files taken together.
+
+    `files` pairs each path with its SHA-256. `findings` are blocks that come from no check.
+    """
+
+    task: str | None
+    files: tuple[tuple[str, str | None], ...]
+    checks: tuple[CheckResult, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    receipt: str | None = None
+    unstaged: bool = False
+    ref: str | None = None
+
+    @property
+    def artifact(self) -> str | None:
+        return self.files[0][0] if self.files else None
+
+    @property
+    def sha256(self) -> str | None:
+        return self.files[0][1] if self.files else None
+
+    @property
+    def verdict(self) -> Verdict:
+        verdicts = {check.verdict for check in self.checks}
+        if not verdicts or Verdict.FAIL in verdicts:
+            return Verdict.FAIL
+        return Verdict.UNKNOWN if Verdict.UNKNOWN in verdicts else Verdict.PASS
+
+    @property
+    def accepted(self) -> bool:
+        return bool(self.checks) and not self.findings and not any(check.blocks for check in self.checks)
+
+    @property
+    def blocking(self) -> list[Finding]:
+        found = [finding for check in self.checks if check.blocks for finding in check.findings]
+        return [finding for finding in (*found, *self.findings) if finding.code != NOT_EVALUATED]
+
+    @property
+    def reasons(self) -> list[str]:
+        return list(dict.fromkeys(finding.code for finding in self.blocking))
+
+
+def block(code: str, path: str | None, message: str, task: str | None = None) -> Result:
+    """A result for something that is refused without running any check."""
+    return Result(task, ((path, None),) if path else (), findings=(Finding(code, message, path=path),))
+
+
+@dataclass(frozen=True)
+class Base:
+    """The commit that tasks are trusted from, and the ref that named it."""
+
+    ref: str
+    commit: str
+
+    @property
+    def name(self) -> str:
+        return self.ref.removeprefix("refs/remotes/").removeprefix("refs/heads/")
+
+
+@dataclass(frozen=True)
+class Effect:
+    """What edited rules will do to an accepted artifact: "fail", "stale", "unclaimed" or "unchecked"."""
+
+    task: str
+    artifact: str
+    effect: str
+    reasons: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Report:
+    base: Base | None
+    results: tuple[Result, ...] = ()
+    notes: tuple[str, ...] = ()
+    changed_rules: tuple[str, ...] = ()
+    effects: tuple[Effect, ...] = ()
+    errors: tuple[str, ...] = ()
+
+    @property
+    def accepted(self) -> bool:
+        return not self.errors and all(result.accepted for result in self.results)

@@ -1,0 +1,49 @@
+"""Limits on nesting and numbers, checked on the raw text so that a hostile file is never built."""
+
+import re
+
+from receipt_checker.errors import OverLimit
+from receipt_checker.limits import MAX_DEPTH, MAX_DIGITS, MAX_EXPONENT
+
+_EXPONENT_DIGITS = len(str(MAX_EXPONENT))
+_HUGE = rf"(?<![0-9])[0-9]{{{MAX_DIGITS + 1}}}|(?<=[0-9.])[eE][+-]?0*+[1-9][0-9]{{{_EXPONENT_DIGITS}}}"
+_SHAPES = bytes.maketrans(b"123456789E+-", b"000000000eee")
+_SQUARE = bytes.maketrans(b"{}", b"[]")
+
+
+def all_but(kept: bytes) -> bytes:
+    """The bytes to delete, for `bytes.translate`."""
+    return bytes(range(256)).translate(None, kept)
+
+
+def too_deep(line: int | None = None) -> OverLimit:
+    return OverLimit(f"values are nested more than {MAX_DEPTH} levels deep", line)
+
+
+def too_long(line: int | None = None) -> OverLimit:
+    return OverLimit(f"a number has more than {MAX_DIGITS} digits or an exponent beyond {MAX_EXPONENT}", line)
+
+
+def check_numbers(text: str, line: int | None = None) -> None:
+    """`text` is a number, or source text with its strings removed."""
+    if re.search(_HUGE, text):
+        raise too_long(line)
+
+
+def may_hold_huge_number(data: bytes) -> bool:
+    """A test at the speed of a copy. It also says yes to a string that looks like such a number."""
+    shapes = data.translate(_SHAPES)
+    return b"0" * (MAX_DIGITS + 1) in shapes or b"e" + b"0" * (_EXPONENT_DIGITS + 1) in shapes
+
+
+def check_depth(brackets: bytes) -> None:
+    """`brackets` are a document's brackets and braces, and nothing else."""
+    brackets = brackets.translate(_SQUARE)
+    if b"[" * (MAX_DEPTH + 1) in brackets:
+        raise too_deep()
+    for _ in range(MAX_DEPTH):
+        if b"[]" not in brackets:
+            return
+        brackets = brackets.replace(b"[]", b"")
+    if b"[]" in brackets:
+        raise too_deep()

@@ -1,0 +1,92 @@
+"""Markdown: a table chosen by its heading or, for checks that need no data, the page as text."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from receipt_checker.errors import BadData
+from receipt_checker.formats import grid, text_format
+from receipt_checker.formats.document import Document, Position
+from receipt_checker.formats.options import ReadOptions, settled_by
+from receipt_checker.values import show
+
+
+@dataclass
+class _Table:
+    headings: list[str]
+    rows: list[list[str]] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+
+
+def read(text: str, options: ReadOptions) -> Document:
+    page = text_format.read(text, options)
+    if not options.structured:
+        return page
+    table = _choose(list(_tables(page.value)), options)
+    document = grid.build(table.rows, options, lambda row, column: Position(table.lines[row]))
+    document.text = page.value
+    return document
+
+
+def write(value: Any, like: Document) -> str:
+    """The same page, with other rows in its table."""
+    assert isinstance(like, grid.Grid)
+    assert like.text is not None
+    lines = like.text.split("\n")
+    header = like.locate(-1, None).line or 1
+    last = max(like.locate(like.length - 1, None).line or 1, header + 1)
+    cells = ([_escape(grid.cell_text(row.get(name), like.options)) for name in like.columns] for row in value)
+    return "\n".join([*lines[: header + 1], *(f"| {' | '.join(row)} |" for row in cells), *lines[last:]])
+
+
+def _escape(text: str) -> str:
+    return re.sub(r"[\\`*_\[<&|]", r"\\\g<0>", text).replace("\n", "<br>")
+
+
+def _tables(text: str) -> Iterator[_Table]:
+    from markdown_it import MarkdownIt
+
+    headings: dict[str, str] = {}
+    table = _Table([])
+    previous: Any = None
+    for token in MarkdownIt("commonmark").enable("table").parse(text):
+        if token.type == "table_open":
+            table = _Table(list(headings.values()))
+        elif token.type == "tr_open" and token.map:
+            table.rows.append([])
+            table.lines.append(token.map[0] + 1)
+        elif token.type == "table_close":
+            yield table
+        elif token.type == "inline" and previous.type in ("th_open", "td_open"):
+            table.rows[-1].append(_rendered(token))
+        elif token.type == "inline" and previous.type == "heading_open":
+            headings = {tag: title for tag, title in headings.items() if tag < previous.tag}
+            headings[previous.tag] = grid.fold(_rendered(token))
+        previous = token
+
+
+def _rendered(inline: Any) -> str:
+    """The words that a reader sees: no emphasis, backticks or link targets."""
+    parts = (
+        "\n" if child.type == "html_inline" and re.fullmatch(r"<br\s*/?>", child.content) else child.content
+        for child in inline.children or ()
+    )
+    return "".join(parts).strip()
+
+
+def _choose(tables: list[_Table], options: ReadOptions) -> _Table:
+    where = ""
+    if options.heading is not None:
+        wanted = grid.fold(options.heading.lstrip("#"))
+        where = f" under the heading {show(options.heading)}"
+        directly = [table for table in tables if table.headings[-1:] == [wanted]]
+        tables = directly or [table for table in tables if wanted in table.headings]
+    if not tables:
+        raise BadData(f"it has no table{where}")
+    best = max(grid.names_found(table.rows[0], options) for table in tables)
+    tables = [table for table in tables if grid.names_found(table.rows[0], options) == best]
+    if len(tables) > 1:
+        problem = f"it has {len(tables)} tables{where} that could be meant"
+        raise BadData(f"{problem} ({settled_by('heading')})", tables[1].lines[0])
+    return tables[0]

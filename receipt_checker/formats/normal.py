@@ -1,0 +1,54 @@
+"""One form for parsed values, so that composed and decomposed accents are the same text."""
+
+import re
+import unicodedata
+from datetime import date, time
+from decimal import Decimal
+from typing import Any
+
+from receipt_checker.errors import BadData
+from receipt_checker.formats.bounds import too_deep, too_long
+from receipt_checker.limits import MAX_DEPTH, MAX_DIGITS
+from receipt_checker.values import show
+
+_TOO_LARGE = 10**MAX_DIGITS
+
+
+def compose(text: str) -> str:
+    if text.isascii():
+        return text
+    if re.search("[\ud800-\udfff]", text):
+        raise BadData(f"the text {text[:40]!a} holds half of a surrogate pair, which is not Unicode")
+    return unicodedata.normalize("NFC", text)
+
+
+def normalise(value: Any, depth: int = 0) -> Any:
+    """The value with its text composed and its dates as ISO 8601 text."""
+    if isinstance(value, str):
+        return compose(value)
+    if isinstance(value, dict | list):
+        if depth >= MAX_DEPTH:
+            raise too_deep()
+        if isinstance(value, list):
+            return [normalise(item, depth + 1) for item in value]
+        return members([(compose(key), normalise(item, depth + 1)) for key, item in value.items()])
+    if isinstance(value, Decimal) and not value.is_finite():
+        raise BadData(f"{value} is not a number")
+    if isinstance(value, int) and abs(value) >= _TOO_LARGE:
+        raise too_long()
+    return value.isoformat() if isinstance(value, date | time) else value
+
+
+class RepeatedKey(BadData):
+    """Which of two values for one key counts differs between programs, so neither does."""
+
+
+def members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        seen = set()
+        for key, _ in pairs:
+            if key in seen:
+                raise RepeatedKey(f"the key {show(key)} appears twice in one object")
+            seen.add(key)
+    return found

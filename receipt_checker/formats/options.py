@@ -1,0 +1,60 @@
+"""How to read one file: the manifest's `read` table, and what the task's checks need from it."""
+
+import codecs
+from dataclasses import dataclass
+from typing import Any
+
+from receipt_checker.limits import Limits
+
+SCHEMA: dict[str, Any] = {
+    "description": "Settles what a file leaves ambiguous.",
+    "type": "object",
+    "additionalProperties": False,
+    "properties": {
+        "encoding": {"type": "string", "description": "For a file with no byte-order mark, such as cp1250."},
+        "delimiter": {"type": "string", "pattern": '^[^"\\r\\n]$', "description": "Separates CSV cells."},
+        "decimal": {"enum": [".", ","], "description": "The decimal mark. The other one groups thousands."},
+        "date_order": {"enum": ["dmy", "mdy"], "description": "How to read 03/04/2026."},
+        "nulls": {"type": "array", "items": {"type": "string"}, "description": "Cells that mean no value."},
+        "trim": {"type": "boolean", "description": "Drop the spaces around text cells."},
+        "header_row": {"type": "integer", "minimum": 1, "description": "The header's row, counted from 1."},
+        "sheet": {"type": "string", "description": "The workbook sheet that holds the table."},
+        "heading": {"type": "string", "description": "The Markdown heading above the table."},
+    },
+}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """`names` are the columns that the task declares; they tell the header from a title above it.
+
+    `structured` says that a check needs data, so a Markdown file is read for its table.
+    """
+
+    encoding: str | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    date_order: str | None = None
+    nulls: tuple[str, ...] = ("",)
+    trim: bool | None = None
+    header_row: int | None = None
+    sheet: str | None = None
+    heading: str | None = None
+    names: frozenset[str] = frozenset()
+    structured: bool = True
+    max_bytes: int = Limits.max_bytes
+
+    @classmethod
+    def parse(cls, table: dict[str, Any]) -> "ReadOptions":
+        if "encoding" in table:
+            try:
+                b"\0\0\0\0".decode(codecs.lookup(table["encoding"]).name, "replace")
+            except (LookupError, ValueError) as error:
+                raise ValueError(f"{table['encoding']!r} is not a known encoding") from error
+        row = table.get("header_row")
+        return cls(**{**table, "nulls": tuple(table.get("nulls", cls.nulls)), "header_row": row and int(row)})
+
+
+def settled_by(option: str) -> str:
+    """Names the option without telling an agent to edit its task."""
+    return f"the manifest option read.{option} settles this"

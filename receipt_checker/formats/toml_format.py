@@ -1,0 +1,82 @@
+"""TOML, with exact numbers. Manifests and the policy are read with it too."""
+
+import re
+import tomllib
+from decimal import Decimal
+from typing import Any
+
+from receipt_checker.errors import BadData
+from receipt_checker.formats import bounds
+from receipt_checker.formats.document import Document
+from receipt_checker.formats.normal import normalise
+from receipt_checker.formats.options import ReadOptions
+from receipt_checker.limits import MAX_DEPTH
+from receipt_checker.values import show, to_json
+
+STRING = (
+    r'"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+(?:"{3,5})?'
+    r"|'''(?:[^']++|'(?!''))*+(?:'{3,5})?"
+    r'|"(?:[^"\\\n]++|\\.)*+"?'
+    r"|'[^'\n]*+'?"
+)
+
+
+def read(text: str, options: ReadOptions) -> Document:
+    from receipt_checker.formats.toml_lines import find_lines
+
+    document = Document(normalise(parse(text)), lambda wanted: find_lines(text), options)
+    document.has_null = False
+    return document
+
+
+def parse(text: str) -> dict[str, Any]:
+    _check_bounds(text)
+    try:
+        return tomllib.loads(text, parse_float=_decimal)
+    except tomllib.TOMLDecodeError as error:
+        line = re.search(r"at line (\d+)", str(error))
+        raise BadData(str(error), int(line[1]) if line else text.count("\n") + 1) from error
+    except RecursionError as error:
+        raise bounds.too_deep() from error
+    except ValueError as error:
+        raise bounds.too_long() from error
+
+
+def write(value: Any, like: Document) -> str:
+    return "".join(f"{key(name)} = {inline(item)}\n" for name, item in value.items())
+
+
+def key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else inline(name)
+
+
+def inline(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key(name)} = {inline(item)}" for name, item in value.items()) + " }"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(inline, value)) + "]"
+    if isinstance(value, str):
+        escaped = value.replace("\\", "\\\\").replace('"', '\\"')
+        return '"' + re.sub(r"[\x00-\x1f\x7f]", lambda found: f"\\u{ord(found[0]):04x}", escaped) + '"'
+    return to_json(value)
+
+
+def _decimal(text: str) -> Decimal:
+    bounds.check_numbers(text.replace("_", ""))
+    if not (number := Decimal(text)).is_finite():
+        raise BadData(f"{show(text)} is not a number")
+    return number
+
+
+def _check_bounds(text: str) -> None:
+    """tomllib is slow, and quadratic in the length of a dotted key, so look before it does."""
+    if len(text) < 4096:
+        return
+    bare = re.sub(rf"{STRING}|#.*", "s", text)
+    data = bare.encode("utf-8", "surrogatepass")
+    bounds.check_depth(data.translate(None, bounds.all_but(b"[]{}")))
+    if b"." * MAX_DEPTH in data.translate(None, bounds.all_but(b".,=\n")):
+        raise bounds.too_deep()
+    if bounds.may_hold_huge_number(data):
+        keys = r"(?m)^[ \t]*+\[++[^\],\n]*+\]++[ \ts]*+\r?$|(?<![\w.-])[\w.-]++[ \t]*+="
+        bounds.check_numbers(re.sub(keys, " ", bare))

@@ -1,0 +1,36 @@
+"""`confirmation`: an outside system has signed for these bytes. It never fails; it passes or is unknown."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from receipt_checker.checks.base import PATH, Artifact, Check, Needs, Outcome
+from receipt_checker.checks.sources import Sources
+from receipt_checker.results import Verdict
+
+
+class Confirmation(Check):
+    OPTIONS: ClassVar[dict[str, Any]] = {"properties": {"signers": PATH}}
+    criterion = "an outside system has confirmed these bytes"
+    evidence = "a signed confirmation"
+
+    def __init__(self, check_id: str, options: dict[str, Any]) -> None:
+        self.id = check_id
+        self.signers: str | None = options.get("signers")
+        self.needs = Needs(reads="bytes", files=(self.signers,) if self.signers else ())
+
+    def prepare(self, sources: Sources) -> bytes | None:
+        path = self.signers
+        return sources.once(self, lambda: sources.file(path).read()) if path else None
+
+    def run(self, artifacts: Sequence[Artifact], sources: Sources) -> Outcome:
+        if (signers := self.prepare(sources)) is None:
+            return Outcome.unknown(
+                "unconfirmed", "no outside system has confirmed this, and the task names none"
+            )
+        confirmed = sources.confirmed(self.id, artifacts, signers)
+        if confirmed.signers:
+            reason = f"confirmed by {', '.join(confirmed.signers)}"
+            return Outcome(Verdict.PASS, reason, confirmed_by=confirmed.signers)
+        if confirmed.rejected:
+            return Outcome.unknown("invalid_confirmation", "; ".join(confirmed.rejected[:3]))
+        return Outcome.unknown("unconfirmed", f"no signer in {self.signers} has confirmed these bytes")

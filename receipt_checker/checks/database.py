@@ -1,0 +1,239 @@
+"""Running one query on DuckDB, over what our own readers parsed and nothing else."""
+
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date, datetime, time
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from receipt_checker.checks import query_guard
+from receipt_checker.checks.columns import Columns, Table
+from receipt_checker.checks.sources import Sources
+from receipt_checker.errors import BadData, MissingExtra
+from receipt_checker.formats.document import Document
+from receipt_checker.formats.grid import Grid, fold
+from receipt_checker.formats.locations import Location, find
+from receipt_checker.formats.options import ReadOptions
+from receipt_checker.limits import MIB
+from receipt_checker.values import EXACT, is_number, plain, show, to_json
+
+ARTIFACT = "artifact"
+_PRECISION = 38
+_SQL_TYPES = {"string": "VARCHAR", "boolean": "BOOLEAN", "date": "DATE"}
+_FETCHED_AT_ONCE = 50_000
+# About what one fetched cell takes in Python, so that the result counts towards the memory limit.
+_CELL_BYTES = 64
+
+
+class Relation(NamedTuple):
+    table: Table
+    kinds: dict[str, str]
+
+
+def tables_read(query: str, sources: Sources, with_artifact: bool) -> set[str]:
+    """Check the query without running it."""
+
+    def inspect() -> set[str]:
+        with _connection(sources) as connection:
+            try:
+                return query_guard.tables_read(
+                    connection, query, [*sources.inputs, *[ARTIFACT] * with_artifact]
+                )
+            except query_guard.Refused as error:
+                raise sources.broken(f"its query {error}") from error
+
+    return sources.once(("query", query, with_artifact), inspect)
+
+
+def select(query: str, sources: Sources, columns: Columns, artifact: Relation | None = None) -> Grid:
+    """The query's result. Raises BadData if `artifact` holds what SQL cannot."""
+    names = tables_read(query, sources, artifact is not None)
+    with _connection(sources) as connection:
+        for name in sorted(names - {ARTIFACT}):
+            try:
+                _load(connection, name, _input(name, sources))
+            except BadData as error:
+                raise sources.broken(f"in {sources.inputs[name].path}, {error}") from error
+        if artifact is not None:
+            _load(connection, ARTIFACT, artifact)
+        connection.execute("set enable_external_access = false; set lock_configuration = true")
+        alarm = threading.Timer(sources.limits.sql_seconds, connection.interrupt)
+        alarm.start()
+        try:
+            return _fetch(connection.execute(query), sources, columns)
+        finally:
+            alarm.cancel()
+
+
+def with_undeclared(document: Document, at: Location, table: Table, columns: Columns) -> Relation:
+    """`table` with its rows' other columns: text in an untyped format, else of the type that they hold."""
+    kinds = {name: column.type for name, column in columns.items()}
+    if isinstance(document, Grid):
+        rest = {name: cells for name, cells in document.columns.items() if name not in columns}
+        nulls = {None, *document.options.nulls}
+        rest = {
+            name: [None if cell in nulls else str(cell) for cell in cells] for name, cells in rest.items()
+        }
+    else:
+        rows = find(document.value, at)
+        names = dict.fromkeys(name for row in rows for name in row if name not in columns)
+        if len(names) > 1000:
+            raise BadData("the rows have more than 1,000 different columns")
+        rest = {name: [row.get(name) for row in rows] for name in names}
+    # DuckDB ignores case in names, so a look-alike must not stand beside a declared column.
+    taken = {name.lower() for name in columns} | {""}
+    found = dict(table.columns)
+    for name, values in rest.items():
+        if name.lower() not in taken and "\0" not in name:
+            taken.add(name.lower())
+            kinds[name], found[name] = _inferred(values)
+    return Relation(Table(found, table.length), kinds)
+
+
+def _inferred(values: list[Any]) -> tuple[str, list[Any]]:
+    types = set(map(type, values)) - {type(None)}
+    for kind, native in (
+        ("string", {str}),
+        ("boolean", {bool}),
+        ("integer", {int}),
+        ("decimal", {int, Decimal}),
+    ):
+        if types <= native:
+            return kind, values
+    return "string", [
+        value if value is None or isinstance(value, str) else to_json(value) for value in values
+    ]
+
+
+def _input(name: str, sources: Sources) -> Relation:
+    source = sources.inputs[name]
+    return sources.once(
+        ("relation", name),
+        lambda: with_undeclared(
+            sources.document(name), source.at, sources.table(name, None, source.columns), source.columns
+        ),
+    )
+
+
+@contextmanager
+def _connection(sources: Sources) -> Iterator[Any]:
+    try:
+        import duckdb
+    except ImportError as error:
+        raise MissingExtra.named("sql", "duckdb", f"Task {sources.task} has a query, which") from error
+    limits = sources.limits
+    settings: dict[str, Any] = {
+        # One thread keeps the order of rows, and so the answer, the same everywhere.
+        "threads": 1,
+        "memory_limit": f"{limits.sql_bytes}B",
+        "temp_directory": "",
+        "autoinstall_known_extensions": False,
+        "autoload_known_extensions": False,
+        "python_enable_replacements": False,
+    }
+    try:
+        with duckdb.connect(config=settings) as connection:
+            connection.execute(
+                "set TimeZone = 'UTC'; set Calendar = 'gregorian'; set enable_progress_bar = false"
+            )
+            yield connection
+    except duckdb.InterruptException as error:
+        raise sources.broken(f"its query ran past the time limit of {limits.sql_seconds} s") from error
+    except (duckdb.OutOfMemoryException, MemoryError) as error:
+        raise sources.broken(
+            f"its query ran past the memory limit of {limits.sql_bytes // MIB} MiB"
+        ) from error
+    except duckdb.Error as error:
+        raise sources.broken(
+            f"its query failed: {' '.join(str(error).partition('LINE')[0].split())}"
+        ) from error
+
+
+def _load(connection: Any, name: str, relation: Relation) -> None:
+    """Through a file of our own writing, since DuckDB takes Python values one slow row at a time."""
+    table = relation.table
+    if not table.columns:
+        raise BadData("there are no rows and no declared columns, so there is no table to query")
+    encoded = [_encode(column, relation.kinds[column], values) for column, values in table.columns.items()]
+    definitions = (
+        f"{_quoted(column)} {kind}" for column, (kind, _) in zip(table.columns, encoded, strict=True)
+    )
+    connection.execute(f"create table {_quoted(name)} ({', '.join(definitions)})")
+    if not table.length:
+        return
+    lines = list(map(",".join, zip(*(cells for _, cells in encoded), strict=True)))
+    with tempfile.TemporaryDirectory(prefix="receipt-checker-") as folder:
+        path = Path(folder, "rows.csv")
+        path.write_bytes("\n".join([*lines, ""]).encode())
+        connection.execute(
+            f"insert into {_quoted(name)} from read_csv(?, columns = ?, max_line_size = ?, "
+            "header = false, delim = ',', quote = '\"', escape = '\"', new_line = '\\n', nullstr = 'N', "
+            "auto_detect = false, allow_quoted_nulls = false, parallel = false)",
+            [
+                str(path),
+                {f"c{n}": kind for n, (kind, _) in enumerate(encoded)},
+                max(map(len, lines)) * 4 + MIB,
+            ],
+        )
+
+
+def _encode(name: str, kind: str, values: list[Any]) -> tuple[str, list[str]]:
+    """The column's SQL type and its cells as CSV text, with a bare N for null."""
+    distinct = set(values) - {None}
+    if kind == "string":
+        spelled = {value: '"' + value.replace('"', '""') + '"' for value in distinct}
+    else:
+        spelled = {value: plain(value) if type(value) is Decimal else str(value) for value in distinct}
+    sql_type = _SQL_TYPES.get(kind) or _numeric_type(name, kind, list(spelled.values()))
+    return sql_type, list(map({**spelled, None: "N"}.__getitem__, values))
+
+
+def _numeric_type(name: str, kind: str, numbers: list[str]) -> str:
+    """A type that holds every value exactly: DuckDB rounds silently when it casts."""
+    parts = [number.lstrip("-").partition(".") for number in numbers]
+    whole = max((len(part[0]) for part in parts), default=1)
+    scale = max((len(part[2]) for part in parts), default=0)
+    if whole + scale > _PRECISION:
+        raise BadData(f"the column {show(name)} needs more than the {_PRECISION} digits that SQL keeps exact")
+    if kind == "integer":
+        return "BIGINT" if whole <= 18 else "HUGEINT"
+    return f"DECIMAL({_PRECISION}, {scale})"
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _fetch(cursor: Any, sources: Sources, columns: Columns) -> Grid:
+    declared = {fold(name): name for name in columns}
+    found: dict[str, list[Any]] = {}
+    for title, kind, *_ in cursor.description:
+        name = declared.get(fold(title), title)
+        if str(kind) in ("DOUBLE", "FLOAT") and (name not in columns or columns[name].tolerance is None):
+            raise sources.broken(
+                f"its query returns {name} as floating point, which is not exact; "
+                "avoid division and avg, or give the column a tolerance"
+            )
+        found[name if name not in found else f"{name}_{len(found)}"] = []
+    fetched = 0
+    while rows := cursor.fetchmany(_FETCHED_AT_ONCE):
+        fetched += len(rows) * len(found)
+        if fetched * _CELL_BYTES > sources.limits.sql_bytes:
+            raise MemoryError
+        for values, cells in zip(found.values(), zip(*rows, strict=True), strict=True):
+            values += map(_plain_value, cells)
+    return Grid(found, ReadOptions(nulls=(), decimal="."))
+
+
+def _plain_value(value: Any) -> Any:
+    if isinstance(value, float):
+        number = EXACT.create_decimal(repr(value))
+        return number if number.is_finite() else repr(value)
+    if isinstance(value, datetime) and value.time() == time():
+        value = value.date()
+    if isinstance(value, date):
+        return value.isoformat()
+    return value if value is None or is_number(value) or isinstance(value, str | bool) else str(value)

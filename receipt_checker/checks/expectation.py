@@ -1,0 +1,88 @@
+"""Where the expected rows of a `rows` check come from: the manifest, an input or a query."""
+
+from dataclasses import replace
+from typing import Any
+
+from receipt_checker.checks.base import INPUT_PATH, LOCATION, TEXT
+from receipt_checker.checks.columns import Columns, Table, extract
+from receipt_checker.checks.sources import Sources
+from receipt_checker.formats import locations
+from receipt_checker.formats.document import Document
+from receipt_checker.formats.normal import normalise
+from receipt_checker.formats.options import ReadOptions
+
+SCHEMA: dict[str, Any] = {
+    "description": "The expected rows: one of rows, input and sql.",
+    "type": "object",
+    "additionalProperties": False,
+    "properties": {
+        "rows": {"type": "array", "items": {"type": "object"}},
+        "input": {**TEXT, "description": "The name of an input."},
+        "at": LOCATION,
+        "rename": {
+            "description": 'artifact_column = "input_column"',
+            "type": "object",
+            "additionalProperties": TEXT,
+        },
+        "sql": {**TEXT, "description": "One SELECT over the inputs."},
+    },
+}
+
+
+class Expectation:
+    def __init__(self, options: dict[str, Any], columns: Columns) -> None:
+        options = normalise(options)
+        if len(options.keys() & {"rows", "input", "sql"}) != 1:
+            raise ValueError("expect needs exactly one of rows, input and sql")
+        if "input" not in options and options.keys() & {"at", "rename"}:
+            raise ValueError("expect.at and expect.rename go with expect.input")
+        if unknown := sorted(options.get("rename", {}).keys() - columns.keys()):
+            raise ValueError(f"expect.rename: {unknown[0]!r} is not one of the columns")
+        self.input: str | None = options.get("input")
+        self.sql: str | None = options.get("sql")
+        self._at = locations.parse(options["at"]) if "at" in options else None
+        self.input_names = {name: options.get("rename", {}).get(name, name) for name in columns}
+        # Limits bind the artifact. A trusted row outside them shows up as a row that is missing.
+        self._columns = {name: replace(column, min=None, max=None) for name, column in columns.items()}
+        self._inline = _inline(options["rows"], self._columns) if "rows" in options else None
+
+    @property
+    def origin(self) -> str:
+        return INPUT_PATH if self.input else "the task's query" if self.sql else "the task"
+
+    def load(self, sources: Sources) -> Table:
+        if self._inline is not None:
+            return self._inline
+        if self.input is not None:
+            return self._from_input(self.input, sources)
+        from receipt_checker.checks.database import select
+
+        result = select(self.sql or "", sources, self._columns)
+        table, findings = extract(result, (), self._columns)
+        if findings.shown:
+            raise sources.broken(f"in the result of expect.sql, {findings.shown[0].message}")
+        return table
+
+    def _from_input(self, name: str, sources: Sources) -> Table:
+        wanted = {self.input_names[own]: column for own, column in self._columns.items()}
+        table = sources.table(name, self._at, wanted)
+        columns = {}
+        for own, theirs in self.input_names.items():
+            # Two columns of different types may copy one of the input's.
+            column = self._columns[own]
+            source = table if wanted[theirs] == column else sources.table(name, self._at, {theirs: column})
+            columns[own] = source.columns[theirs]
+        return Table(columns, table.length)
+
+
+def _inline(rows: list[dict[str, Any]], columns: Columns) -> Table:
+    if unknown := sorted({name for row in rows for name in row} - columns.keys()):
+        raise ValueError(
+            f"expect.rows: {unknown[0]!r} is not one of the columns, so it would not be compared"
+        )
+    document = Document({"expect": {"rows": rows}}, lambda wanted: {}, ReadOptions())
+    document.has_null = False
+    table, findings = extract(document, ("expect", "rows"), columns)
+    if findings.shown:
+        raise ValueError(findings.shown[0].message.removeprefix("$."))
+    return table

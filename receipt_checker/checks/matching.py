@@ -1,0 +1,114 @@
+"""Comparing two tables as multisets of rows."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from decimal import localcontext
+from itertools import compress, count
+from operator import itemgetter, not_
+from typing import Any
+
+from receipt_checker.checks.columns import Column, Columns, Table
+from receipt_checker.values import EXACT
+
+# How far to look for a partner among rows that differ only in several tolerant columns.
+_SEARCH_WINDOW = 200
+
+
+def keys(table: Table, names: Sequence[str]) -> list[Any]:
+    """One hashable value per row."""
+    if len(names) == 1:
+        return table.columns[names[0]]
+    return list(zip(*(table.columns[name] for name in names), strict=True)) if names else [()] * table.length
+
+
+def repeats(values: list[Any]) -> Iterator[tuple[int, int]]:
+    """The index of each repeated value, with the index of its first appearance."""
+    if len(set(values)) < len(values):
+        first: dict[Any, int] = {}
+        for index, value in enumerate(values):
+            if first.setdefault(value, index) != index:
+                yield index, first[value]
+
+
+def agree(column: Column, left: Any, right: Any) -> bool:
+    if not column.tolerance or left is None or right is None:
+        return bool(left == right)
+    return bool(EXACT.subtract(left, right).copy_abs() <= column.tolerance)
+
+
+def unmatched(observed: Table, expected: Table, columns: Columns) -> tuple[list[int], list[int]]:
+    """The indexes of the rows on each side that have no partner on the other."""
+    if observed.columns == expected.columns:
+        return [], []
+    if any(column.tolerance for column in columns.values()):
+        return _unmatched_within_tolerance(observed, expected, columns)
+    left, right = keys(observed, list(columns)), keys(expected, list(columns))
+    left_set, right_set = set(left), set(right)
+    if len(left_set) == len(left) and len(right_set) == len(right):
+        extra = _outside(left, right_set)
+        return extra, _outside(right, left_set) if extra or len(left) != len(right) else []
+    return _surplus(left, Counter(right)), _surplus(right, Counter(left))
+
+
+def pair_by_key(
+    observed: Table, extra: list[int], expected: Table, missing: list[int], key: Sequence[str]
+) -> dict[int, int]:
+    """Unmatched rows that share a key: one row that was changed, not one lost and one invented."""
+    if not key or not extra or not missing:
+        return {}
+    expected_keys, observed_keys = keys(expected, key), keys(observed, key)
+    waiting = {expected_keys[index]: index for index in reversed(missing)}
+    return {index: waiting.pop(observed_keys[index]) for index in extra if observed_keys[index] in waiting}
+
+
+def _outside(rows: list[Any], others: set[Any]) -> list[int]:
+    return list(compress(count(), map(not_, map(others.__contains__, rows))))
+
+
+def _surplus(rows: list[Any], available: Counter[Any]) -> list[int]:
+    left_over = []
+    for index, row in enumerate(rows):
+        if available[row]:
+            available[row] -= 1
+        else:
+            left_over.append(index)
+    return left_over
+
+
+def _unmatched_within_tolerance(
+    observed: Table, expected: Table, columns: Columns
+) -> tuple[list[int], list[int]]:
+    loose = [name for name, column in columns.items() if column.tolerance]
+    exact = [name for name in columns if name not in loose]
+    groups: dict[Any, tuple[list[Any], list[Any]]] = defaultdict(lambda: ([], []))
+    for side, table in enumerate((observed, expected)):
+        numbers = zip(*(table.columns[name] for name in loose), strict=True)
+        for index, (identity, values) in enumerate(zip(keys(table, exact), numbers, strict=True)):
+            nulls = tuple(value is None for value in values)
+            groups[identity, nulls][side].append((tuple(value or 0 for value in values), index))
+    tolerances = [columns[name].tolerance for name in loose]
+    extra: list[int] = []
+    missing: list[int] = []
+    with localcontext(EXACT):
+        for left, right in groups.values():
+            extra += _sweep(sorted(left), right, tolerances, missing)
+    return sorted(extra), sorted(missing)
+
+
+def _sweep(left: list[Any], right: list[Any], tolerances: list[Any], missing: list[int]) -> list[int]:
+    """Give each row the lowest partner that fits. With one tolerant column, that finds the most pairs."""
+    right.sort(reverse=True)
+    extra = []
+    for values, index in left:
+        while right and right[-1][0][0] < values[0] - tolerances[0]:
+            missing.append(right.pop()[1])
+        for back in range(1, min(len(right), _SEARCH_WINDOW if len(values) > 1 else 1) + 1):
+            if all(
+                abs(a - b) <= limit for a, b, limit in zip(values, right[-back][0], tolerances, strict=True)
+            ):
+                del right[-back]
+                break
+        else:
+            extra.append(index)
+    missing += map(itemgetter(1), right)
+    return extra

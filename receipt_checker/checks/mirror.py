@@ -1,0 +1,100 @@
+"""`mirror`: a translation has the keys of its source, no blanks, and the tokens that must be kept."""
+
+from collections import Counter
+from typing import Any, ClassVar
+
+from receipt_checker.checks.base import INPUT_PATH, TEXT, DocumentCheck, Findings, Needs
+from receipt_checker.checks.sources import Sources
+from receipt_checker.formats.document import Document, line_at
+from receipt_checker.formats.locations import Location, leaves, spell
+from receipt_checker.formats.normal import compose
+from receipt_checker.results import Finding
+from receipt_checker.values import brief, show
+
+
+class Mirror(DocumentCheck):
+    OPTIONS: ClassVar[dict[str, Any]] = {
+        "required": ["of"],
+        "properties": {
+            "of": {**TEXT, "description": "The name of the input that is mirrored."},
+            "keep": {
+                "type": "array",
+                "items": TEXT,
+                "description": "RE2 patterns for what must stay as it is.",
+            },
+        },
+    }
+    criterion = f"mirrors {INPUT_PATH}"
+    evidence = "$"
+    passed = "the keys and kept tokens are those of the source"
+
+    def __init__(self, check_id: str, options: dict[str, Any]) -> None:
+        self.of = options["of"]
+        self.keep = [_compile(pattern) for pattern in options.get("keep", ())]
+        self.needs = Needs(reads="text", inputs={self.of: frozenset()})
+
+    def prepare(self, sources: Sources) -> dict[Location, Any]:
+        return sources.once(self, lambda: _values(sources.document(self.of, structured=False)))
+
+    def inspect(self, document: Document, sources: Sources) -> Findings:
+        findings = Findings()
+        source, values = self.prepare(sources), _values(document)
+        for place, original in source.items():
+            if place in values:
+                self._compare(place, original, values[place], findings)
+            elif findings.wants("missing_key"):
+                findings.add(
+                    Finding("missing_key", f"{spell(place)} is missing", spell(place), brief(original))
+                )
+        for place, value in values.items():
+            if place not in source and findings.wants("extra_key"):
+                message = f"{spell(place)} is not in {sources.inputs[self.of].path}"
+                findings.add(Finding("extra_key", message, spell(place), observed=brief(value)))
+        return findings
+
+    def tokens(self, text: str) -> Counter[str]:
+        data = text.encode()
+        found = (match.group() for pattern in self.keep for match in pattern.finditer(data))
+        return Counter(token.decode(errors="replace") for token in found if token)
+
+    def _compare(self, place: Location, original: Any, value: Any, findings: Findings) -> None:
+        if not isinstance(original, str):
+            return
+        if _has_text(original) and not _has_text(value):
+            message = f"{spell(place)} is {show(value)}, but the source has the text {show(original)}"
+            findings.add(Finding("empty_value", message, spell(place), brief(original), brief(value)))
+        elif isinstance(value, str):
+            wanted, seen = self.tokens(original), self.tokens(value)
+            if wanted != seen and findings.wants("wrong_tokens"):
+                findings.add(_wrong_tokens(place, value, wanted - seen, seen - wanted))
+
+
+def _wrong_tokens(place: Location, text: str, lost: Counter[str], added: Counter[str]) -> Finding:
+    expected, observed = list(lost.elements()), list(added.elements())
+    parts = [f"{verb} {show(tokens)}" for verb, tokens in (("lacks", expected), ("adds", observed)) if tokens]
+    line = line_at(text, max(text.find(observed[0]), 0)) if observed and not place else None
+    message = f"{spell(place) if place else 'the text'} {' and '.join(parts)}"
+    return Finding("wrong_tokens", message, spell(place), brief(expected), brief(observed), line=line)
+
+
+def _has_text(value: Any) -> bool:
+    # Zero-width characters show as nothing, but are not white space to str.strip.
+    return isinstance(value, str) and bool("".join(value.split()).strip("\u200b\u200c\u200d\u2060\ufeff"))
+
+
+def _values(document: Document) -> dict[Location, Any]:
+    return {(): document.text} if document.text is not None else dict(leaves(document.value))
+
+
+def _compile(pattern: str) -> Any:
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.compile(compose(pattern).encode(), options)
+    except re2.error as error:
+        detail = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error
+        raise ValueError(
+            f"keep: {pattern!r} is not an RE2 pattern: {detail} (RE2 has no lookaround or backreferences)"
+        ) from error

@@ -1,0 +1,171 @@
+"""`schema`: the artifact satisfies a JSON Schema."""
+
+import operator
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import Any, ClassVar, NamedTuple
+from urllib.parse import quote, unquote
+
+from receipt_checker import formats
+from receipt_checker.checks.base import PATH, DocumentCheck, Findings, Needs
+from receipt_checker.checks.columns import typed_value
+from receipt_checker.checks.sources import Sources
+from receipt_checker.errors import CannotCheck
+from receipt_checker.formats import locations
+from receipt_checker.formats.document import Document
+from receipt_checker.formats.normal import normalise
+from receipt_checker.formats.options import ReadOptions
+from receipt_checker.results import Finding
+from receipt_checker.values import brief, is_number, show
+
+_ROOT = "base:///"
+_MASK = "\ue000"
+
+
+class _Compiled(NamedTuple):
+    validator: Any
+    files: list[str]
+
+
+class Schema(DocumentCheck):
+    OPTIONS: ClassVar[dict[str, Any]] = {
+        "properties": {
+            "path": PATH,
+            "inline": {"type": "object"},
+            "formats": {"type": "boolean", "description": "Enforce the format keyword."},
+        },
+    }
+    evidence = "$"
+    passed = "the schema is satisfied"
+
+    def __init__(self, check_id: str, options: dict[str, Any]) -> None:
+        if ("path" in options) == ("inline" in options):
+            raise ValueError("it needs exactly one of path and inline")
+        self.path: str | None = options.get("path")
+        self.inline = normalise(options.get("inline"))
+        self.formats = options.get("formats", False)
+        self.criterion = f"satisfies {self.path or 'the schema'}"
+        self.needs = Needs(files=(self.path,) if self.path else ())
+
+    def prepare(self, sources: Sources) -> _Compiled:
+        return sources.once(self, lambda: self._compile(sources, []))
+
+    def referenced(self, sources: Sources) -> list[str]:
+        """The files that it reaches, as far as it gets if it is broken."""
+        files: list[str] = []
+        with suppress(CannotCheck):
+            self._compile(sources, files)
+        return files
+
+    def bound_files(self, sources: Sources, artifacts: Sequence[str]) -> Iterable[str]:
+        return self.prepare(sources).files
+
+    def inspect(self, document: Document, sources: Sources) -> Findings:
+        findings = Findings()
+        validator = self.prepare(sources).validator
+        value = typed_value(document, sources.tables.get((), {}))
+        if not validator.is_valid(value):
+            for error in validator.iter_errors(value):
+                if findings.wants("schema_violation"):
+                    findings.add(_finding(error, value))
+            if not findings.shown:
+                findings.add(Finding("schema_violation", "$ does not satisfy the schema", "$"))
+        return findings
+
+    def _compile(self, sources: Sources, files: list[str]) -> _Compiled:
+        import jsonschema_rs
+
+        failures: list[CannotCheck] = []
+
+        def retrieve(uri: str) -> Any:
+            try:
+                return _load(uri, sources, files)
+            except CannotCheck as error:
+                # The library wraps what a retriever raises, and loses its type.
+                failures.append(error)
+                raise
+
+        uri = _ROOT + quote(self.path or "")
+        schema = retrieve(uri) if self.path else self.inline
+        try:
+            validator = jsonschema_rs.validator_for(
+                schema,
+                base_uri=uri,
+                retriever=retrieve,
+                validate_formats=self.formats,
+                pattern_options=jsonschema_rs.RegexOptions(),
+                keywords=_EXACT_BOUNDS,
+                mask=_MASK,
+            )
+        except (ValueError, jsonschema_rs.ReferencingError) as error:
+            raise failures[0] if failures else sources.broken(self._explain(error)) from error
+        return _Compiled(validator, files)
+
+    def _explain(self, error: Exception) -> str:
+        problem = str(error).partition("\n")[0]
+        hint = (
+            " (patterns run in linear time, so without lookaround or backreferences)"
+            if "regex" in problem
+            else ""
+        )
+        return f"{self.path or 'its inline schema'} is not a usable JSON Schema: {problem}{hint}"
+
+
+def _load(uri: str, sources: Sources, files: list[str]) -> Any:
+    if not uri.startswith(_ROOT):
+        raise sources.broken(
+            f"a schema refers to {uri}, but a reference must be a relative path to a file {sources.where}, "
+            "from a schema with no absolute $id"
+        )
+    path = unquote(uri.removeprefix(_ROOT))
+    files.append(path)
+    name = formats.format_of(path)
+    schema = sources.parse(path, name if name in ("yaml", "toml") else "json", ReadOptions()).value
+    if not isinstance(schema, dict | bool):
+        raise sources.broken(f"{path} is not a JSON Schema: its root is not an object")
+    return schema
+
+
+def _finding(error: Any, root: Any) -> Finding:
+    place = _location(error.instance_path, root)
+    observed, at = locations.find(root, place), locations.spell(place)
+    problem = error.message[:300].replace(_MASK, show(observed))
+    rule = "/".join(map(str, error.schema_path))
+    return Finding("schema_violation", f"{at}: {problem}", at, f"#/{rule}", brief(observed))
+
+
+def _location(steps: list[str | int], value: Any) -> locations.Location:
+    """The library reports the key "0" as the index 0."""
+    place: list[str | int] = []
+    for step in steps:
+        step = str(step) if isinstance(value, dict) else step
+        if (value := locations.find(value, (step,))) is locations.ABSENT:
+            break
+        place.append(step)
+    return tuple(place)
+
+
+def _bound(holds: Callable[[Any, Any], bool], words: str, strict: Any = None) -> Any:
+    """A bound on exact values. The library's own compare through floats from 17 digits on."""
+
+    class Bound:
+        def __init__(self, parent: dict[str, Any], limit: Any, path: object) -> None:
+            # In draft 4, exclusiveMinimum and exclusiveMaximum are flags on the other two.
+            exclusive = strict is not None and parent.get(strict[0]) is True
+            self.holds = strict[1] if exclusive else holds
+            self.words = strict[2] if exclusive else words
+            self.limit = limit if is_number(limit) else None
+
+        def validate(self, value: Any) -> None:
+            if is_number(value) and self.limit is not None and not self.holds(value, self.limit):
+                raise ValueError(f"{show(value)} is not {self.words} {self.limit}")
+
+    return Bound
+
+
+_EXACT_BOUNDS = {
+    "minimum": _bound(operator.ge, "at least", ("exclusiveMinimum", operator.gt, "above")),
+    "maximum": _bound(operator.le, "at most", ("exclusiveMaximum", operator.lt, "below")),
+    "exclusiveMinimum": _bound(operator.gt, "above"),
+    "exclusiveMaximum": _bound(operator.lt, "below"),
+}

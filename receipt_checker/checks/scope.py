@@ -1,0 +1,62 @@
+"""`scope`: the artifact is the one that was asked for."""
+
+from decimal import Decimal
+from typing import Any, ClassVar
+
+from receipt_checker.checks import cells
+from receipt_checker.checks.base import DocumentCheck, Findings, Needs
+from receipt_checker.checks.columns import typed_value
+from receipt_checker.checks.sources import Sources
+from receipt_checker.formats import locations
+from receipt_checker.formats.document import Document
+from receipt_checker.formats.grid import Grid
+from receipt_checker.formats.locations import ABSENT, Location
+from receipt_checker.formats.normal import normalise
+from receipt_checker.results import Finding
+from receipt_checker.values import brief, same, show
+
+_KINDS = {bool: "boolean", int: "decimal", Decimal: "decimal"}
+
+
+class Scope(DocumentCheck):
+    OPTIONS: ClassVar[dict[str, Any]] = {
+        "required": ["equals"],
+        "properties": {
+            "equals": {"type": "object", "minProperties": 1, "description": "Each location, and its value."},
+        },
+    }
+    passed = "every location holds the value that the task names"
+
+    def __init__(self, check_id: str, options: dict[str, Any]) -> None:
+        self.equals = [(locations.parse(at), normalise(value)) for at, value in options["equals"].items()]
+        places = tuple(place for place, _ in self.equals)
+        # Sorted, since a TOML formatter may reorder the keys and two clones must write the same receipt.
+        self.evidence = "; ".join(sorted(map(locations.spell, places)))
+        named = self.evidence.replace("$.", "").replace("; ", ", ")
+        self.criterion = f"{named} {'match' if len(places) > 1 else 'matches'} the task"
+        names = frozenset(str(place[1]) for place in places if len(place) == 2 and isinstance(place[0], int))
+        self.needs = Needs(locations=places, names=names)
+
+    def inspect(self, document: Document, sources: Sources) -> Findings:
+        findings = Findings()
+        value = typed_value(document, sources.tables.get((), {}))
+        for place, expected in self.equals:
+            observed = _observed(document, value, place, expected)
+            if observed is ABSENT or not same(observed, expected):
+                at, seen = locations.spell(place), "missing" if observed is ABSENT else show(observed)
+                message = f"{at} is {seen}, but the task is for {show(expected)}"
+                findings.add(
+                    Finding(
+                        "wrong_scope", message, at, expected, None if observed is ABSENT else brief(observed)
+                    )
+                )
+        return findings
+
+
+def _observed(document: Document, value: Any, place: Location, expected: Any) -> Any:
+    """The value at `place`. A table's text is read as the type of what is expected there."""
+    found = locations.find(value, place)
+    kind = _KINDS.get(type(expected))
+    if isinstance(document, Grid) and isinstance(found, str) and kind:
+        return cells.read_one(document, found, kind)
+    return found

@@ -1,0 +1,113 @@
+"""Everything that a task's checks may read besides the artifact."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, TypeVar
+
+from receipt_checker import formats
+from receipt_checker.checks.base import Artifact
+from receipt_checker.checks.columns import Columns, Table, extract
+from receipt_checker.errors import BadData, BrokenSource
+from receipt_checker.files import File, Files, sha256
+from receipt_checker.formats import locations
+from receipt_checker.formats.document import Document
+from receipt_checker.formats.locations import Location
+from receipt_checker.formats.options import ReadOptions
+from receipt_checker.limits import Limits
+
+T = TypeVar("T")
+
+
+class Confirmed(NamedTuple):
+    """Who confirmed these bytes, and why each other envelope does not count."""
+
+    signers: tuple[str, ...] = ()
+    rejected: tuple[str, ...] = ()
+
+
+# From a check's id, the artifacts and the text of an allowed-signers file.
+Confirmer = Callable[[str, Sequence[Artifact], bytes], Confirmed]
+
+
+@dataclass(frozen=True)
+class Input:
+    path: str
+    from_change: bool
+    format: str
+    options: ReadOptions
+    at: Location
+    columns: Columns
+
+
+@dataclass(frozen=True)
+class Sources:
+    """`claim` gives the pattern by which the task claims a path. `where` names the base in messages."""
+
+    task: str
+    inputs: Mapping[str, Input]
+    tables: Mapping[Location, Columns]
+    claim: Callable[[str], str | None]
+    base: Files
+    change: Files
+    where: str
+    limits: Limits
+    confirmed: Confirmer
+    cache: dict[Hashable, Any]
+
+    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Work that all of a task's artifacts share."""
+        if key not in self.cache:
+            self.cache[key] = compute()
+        value: T = self.cache[key]
+        return value
+
+    def broken(self, problem: str) -> BrokenSource:
+        advice = f"This is no fault of the artifact. The task's owner has to repair it {self.where}."
+        return BrokenSource(self.task, problem, advice)
+
+    def file(self, path: str, from_change: bool = False) -> File:
+        found = (self.change if from_change else self.base).get(path)
+        if found is None:
+            raise self.broken(
+                f"it reads {path}, which is not {'in the change' if from_change else self.where}"
+            )
+        if not isinstance(found, File):
+            raise self.broken(f"it reads {path}, but {found.description}")
+        if found.size > self.limits.max_bytes:
+            raise self.broken(f"{path} has {found.size:,} bytes, over the limit of {self.limits.max_bytes:,}")
+        return found
+
+    def digest(self, path: str, from_change: bool = False) -> str:
+        return self.once(("digest", path, from_change), lambda: self.file(path, from_change).sha256())
+
+    def parse(self, path: str, name: str, options: ReadOptions, from_change: bool = False) -> Document:
+        data = self.file(path, from_change).read()
+        self.cache["digest", path, from_change] = sha256(data)
+        try:
+            return formats.read(data, name, replace(options, max_bytes=self.limits.max_bytes))
+        except BadData as error:
+            raise self.broken(f"{_place(path, error.line)} is not valid {name}: {error}") from error
+
+    def document(self, name: str, structured: bool = True) -> Document:
+        source = self.inputs[name]
+        options = replace(source.options, structured=structured)
+        return self.once(
+            ("input", name, structured),
+            lambda: self.parse(source.path, source.format, options, source.from_change),
+        )
+
+    def table(self, name: str, at: Location | None, columns: Columns) -> Table:
+        """An input's rows, converted to `columns`. A trusted row that does not fit is an error."""
+        document, source = self.document(name), self.inputs[name]
+        table, findings = extract(document, source.at if at is None else at, columns, beside=source.columns)
+        if findings.shown:
+            first = findings.shown[0]
+            place = locations.parse(first.at or "$")
+            raise self.broken(
+                f"{_place(source.path, document.positions([place])[place].line)}: {first.message}"
+            )
+        return table
+
+
+def _place(path: str, line: int | None) -> str:
+    return f"{path}:{line}" if line else path

@@ -1,0 +1,75 @@
+"""`sql`: a query over the artifact and the inputs finds no row that breaks a rule."""
+
+from typing import Any, ClassVar
+
+from receipt_checker.checks.base import LOCATION, TEXT, DocumentCheck, Findings, Needs
+from receipt_checker.checks.columns import COLUMNS, extract, parse_columns
+from receipt_checker.checks.sources import Sources
+from receipt_checker.errors import BadData
+from receipt_checker.formats import locations
+from receipt_checker.formats.document import Document
+from receipt_checker.formats.grid import Grid
+from receipt_checker.formats.normal import compose
+from receipt_checker.results import Finding
+from receipt_checker.values import brief, show
+
+
+class Sql(DocumentCheck):
+    OPTIONS: ClassVar[dict[str, Any]] = {
+        "required": ["query"],
+        "properties": {
+            "query": {**TEXT, "description": "One SELECT. Each row that it returns is a violation."},
+            "at": LOCATION,
+            "columns": COLUMNS,
+        },
+    }
+    criterion = "no row breaks the task's rule"
+    passed = "the query returned no rows"
+
+    def __init__(self, check_id: str, options: dict[str, Any]) -> None:
+        self.query = compose(options["query"])
+        self.at = locations.parse(options.get("at", "$"))
+        self.columns = parse_columns(options.get("columns", {}))
+        self.evidence = locations.spell(self.at)
+        self.needs = Needs(locations=(self.at,), tables={self.at: self.columns}, query=self.query)
+
+    def prepare(self, sources: Sources) -> object:
+        from receipt_checker.checks.database import tables_read
+
+        return tables_read(self.query, sources, with_artifact=True)
+
+    def inspect(self, document: Document, sources: Sources) -> Findings:
+        from receipt_checker.checks import database
+
+        # Columns that another check declares for these rows need not be declared again.
+        columns = {**sources.tables[self.at], **self.columns}
+        table, findings = extract(document, self.at, columns)
+        if findings.shown:
+            return findings
+        try:
+            artifact = database.with_undeclared(document, self.at, table, columns)
+            violations = database.select(self.query, sources, columns, artifact)
+        except BadData as error:
+            findings.add(Finding("invalid_rows", f"{self.evidence}: {error}", self.evidence))
+            return findings
+        for index in range(violations.length):
+            if findings.wants("rule_violation"):
+                findings.add(self._violation(violations, index, artifact.table.columns))
+        return findings
+
+    def _violation(self, violations: Grid, index: int, artifact: dict[str, list[Any]]) -> Finding:
+        row = {name: values[index] for name, values in violations.columns.items()}
+        at = locations.spell((*self.at, *_source_row(row, artifact)))
+        return Finding(
+            "rule_violation", f"this row breaks the rule: {show(row)}", at, "no such row", brief(row)
+        )
+
+
+def _source_row(row: dict[str, Any], artifact: dict[str, list[Any]]) -> list[int]:
+    """The index of the one artifact row that agrees with a returned row, if there is just one."""
+    candidates: list[int] | None = None
+    for name in row.keys() & artifact.keys():
+        cells, wanted = artifact[name], row[name]
+        rest = range(len(cells)) if candidates is None else candidates
+        candidates = [index for index in rest if cells[index] == wanted or str(cells[index]) == wanted]
+    return candidates if candidates and len(candidates) == 1 else []

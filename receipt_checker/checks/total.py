@@ -1,0 +1,63 @@
+"""`total`: a stated total is the exact sum of a column."""
+
+from decimal import localcontext
+from typing import Any, ClassVar
+
+from receipt_checker.checks.base import LOCATION, TEXT, DocumentCheck, Findings, Needs
+from receipt_checker.checks.columns import Column, extract
+from receipt_checker.checks.sources import Sources
+from receipt_checker.formats import locations
+from receipt_checker.formats.document import Document
+from receipt_checker.formats.grid import Grid
+from receipt_checker.formats.locations import ABSENT
+from receipt_checker.formats.normal import compose
+from receipt_checker.results import Finding
+from receipt_checker.values import EXACT, brief, is_number, show
+
+
+class Total(DocumentCheck):
+    OPTIONS: ClassVar[dict[str, Any]] = {
+        "required": ["sum", "equals"],
+        "properties": {
+            "rows": LOCATION,
+            "sum": {**TEXT, "description": "The column to add up."},
+            "equals": LOCATION,
+        },
+    }
+    criterion = "total matches the rows"
+    passed = "the rows add up to the total"
+
+    def __init__(self, check_id: str, options: dict[str, Any]) -> None:
+        self.rows = locations.parse(options.get("rows", "$"))
+        self.column = compose(options["sum"])
+        self.equals = locations.parse(options["equals"])
+        self.evidence = f"{locations.spell(self.rows)}; {locations.spell(self.equals)}"
+        names = {self.column, *(step for step in self.equals[1:2] if isinstance(step, str))}
+        self.needs = Needs(locations=(self.rows, self.equals), names=frozenset(names))
+
+    def inspect(self, document: Document, sources: Sources) -> Findings:
+        declared = sources.tables.get(self.rows, {})
+        nullable = self.column in declared and declared[self.column].nullable
+        columns = {self.column: Column("decimal", nullable=nullable)}
+        table, findings = extract(document, self.rows, columns, beside=declared)
+        if findings.shown:
+            return findings
+        with localcontext(EXACT):
+            total = sum(filter(None, table.columns[self.column]))
+        stated = self._stated(document, sources)
+        if not is_number(stated) or stated != total:
+            at, seen = locations.spell(self.equals), "missing" if stated is ABSENT else show(stated)
+            message = f"{at} is {seen}, but the rows add up to {show(total)}"
+            findings.add(
+                Finding("wrong_total", message, at, total, None if stated is ABSENT else brief(stated))
+            )
+        return findings
+
+    def _stated(self, document: Document, sources: Sources) -> Any:
+        stated = locations.find(document.value, self.equals)
+        if isinstance(document, Grid) and isinstance(stated, str):
+            row, name = int(self.equals[0]), str(self.equals[1])
+            beside = {**sources.tables.get((), {}), self.column: Column("decimal")}
+            table, _ = extract(document, (), {name: Column("decimal", nullable=True)}, beside=beside)
+            return table.columns[name][row] if is_number(table.columns[name][row]) else stated
+        return stated

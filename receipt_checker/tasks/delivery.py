@@ -1,0 +1,75 @@
+"""The implicit `artifact` check: a delivered path is a regular file, within the limits, that parses."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from receipt_checker import formats, globs
+from receipt_checker.checks.base import Artifact
+from receipt_checker.errors import BadData, ContentMissing, OverLimit
+from receipt_checker.files import File, Files, sha256
+from receipt_checker.formats.document import Document
+from receipt_checker.limits import Limits
+from receipt_checker.results import Finding
+from receipt_checker.tasks.task import Task
+
+CONTENT_MISSING = "lfs_content_missing"
+
+
+class Delivery(NamedTuple):
+    """`artifact` is None if there are no bytes to name, and `problem` is None if checks can run."""
+
+    path: str
+    artifact: Artifact | None
+    problem: Finding | None = None
+
+
+def receive(task: Task, path: str, files: Files, limits: Limits) -> Delivery:
+    file = files.get(path)
+    if file is None:
+        absence = f"no file matches {path}" if globs.is_glob(path) else f"{path} does not exist"
+        return _refused(path, "missing_artifact", absence)
+    if not isinstance(file, File):
+        return _refused(path, "not_a_file", f"{file.description}, but the artifact must be a regular file")
+    if file.size > limits.max_bytes:
+        return _refused(
+            path, "over_limit", f"it has {file.size:,} bytes, and the limit is {limits.max_bytes:,}"
+        )
+    try:
+        data = file.read()
+    except ContentMissing as error:
+        problem = Finding(CONTENT_MISSING, f"{error.message} {error.advice}", path=path)
+        return Delivery(path, Artifact(path, file, file.sha256(), None), problem)
+    artifact = Artifact(path, file, sha256(data), None)
+    parsed = _parse(task, path, data, limits)
+    if isinstance(parsed, Finding):
+        return Delivery(path, artifact, replace(parsed, at="$", path=path))
+    return Delivery(path, artifact._replace(document=parsed))
+
+
+def format_name(task: Task, path: str) -> str | None:
+    return task.format or formats.format_of(path)
+
+
+def _refused(path: str, code: str, message: str) -> Delivery:
+    return Delivery(path, None, Finding(code, message, path=path))
+
+
+def _parse(task: Task, path: str, data: bytes, limits: Limits) -> Document | Finding | None:
+    name = format_name(task, path)
+    # Code and its fixtures are for the task's command to judge, unless the manifest names a format.
+    if not task.parses and (name in (None, "text") or (task.format is None and task.runs_code)):
+        return None
+    if name is None and task.options.structured:
+        return Finding("invalid_report", "its extension names no format that has data, and nor does the task")
+    name = name or "text"
+    try:
+        document = formats.read(data, name, replace(task.options, max_bytes=limits.max_bytes))
+    except OverLimit as error:
+        return Finding("over_limit", error.message, line=error.line)
+    except BadData as error:
+        return Finding(f"invalid_{name}", f"cannot be read as {name}: {error}", line=error.line)
+    if task.names_root_member and not document.is_object:
+        observed = "array" if isinstance(document.value, list) else "a single value"
+        message = f"the root is {observed.replace('array', 'an array')}, but the task needs an object"
+        return Finding("invalid_report", message, expected="object", observed=observed, line=1)
+    return document

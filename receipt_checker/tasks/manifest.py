@@ -1,0 +1,154 @@
+"""From a manifest's bytes to a task."""
+
+import re
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from receipt_checker import globs
+from receipt_checker.checks import KINDS
+from receipt_checker.checks.base import INPUT_PATH, Check
+from receipt_checker.checks.columns import Column, Columns, parse_columns
+from receipt_checker.checks.sources import Input
+from receipt_checker.errors import BrokenRules
+from receipt_checker.files import sha256
+from receipt_checker.formats import format_of, locations
+from receipt_checker.formats.locations import Location
+from receipt_checker.formats.normal import normalise
+from receipt_checker.formats.options import ReadOptions
+from receipt_checker.tasks.rules_file import RulesFile, nearest
+from receipt_checker.tasks.schemas import ID, task_schema
+from receipt_checker.tasks.task import Step, Task
+from receipt_checker.values import canonical
+
+T = TypeVar("T", bound=Task)
+
+_NOT_RULES = ("description", "artifacts", "exclude")
+
+
+def task_id(path: str) -> str:
+    return path.rpartition("/")[2].removesuffix(".toml")
+
+
+def parse_task(kind: type[T], path: str, data: bytes) -> T:
+    """Raises BrokenRules."""
+    if not re.fullmatch(ID, task_id(path)):
+        raise BrokenRules(path, [(None, "the file's name is the task's id: use letters, digits, ., _ and -")])
+    file = RulesFile(path, data, task_schema)
+    content = file.content
+    _check_artifacts(file)
+    steps = _steps(file)
+    tables = _tables(steps)
+    names = {*tables.get((), ()), *(name for step in steps for name in step.check.needs.names)}
+    structured = any(step.check.needs.reads == "data" for step in steps)
+    return kind(
+        id=task_id(path),
+        path=path,
+        description=content.get("description", ""),
+        artifacts=tuple(content["artifacts"]),
+        exclude=tuple(content.get("exclude", ())),
+        together=content.get("together", False),
+        format=content.get("format"),
+        options=replace(_options(file, content, ()), names=frozenset(names), structured=structured),
+        inputs=_inputs(file, steps),
+        steps=steps,
+        tables=tables,
+        digest=_digest(content),
+    )
+
+
+def _digest(content: dict[str, Any]) -> str:
+    rules = {key: value for key, value in content.items() if key not in _NOT_RULES}
+    rules["check"] = [
+        {key: value for key, value in check.items() if key != "criterion"} for check in rules["check"]
+    ]
+    return sha256(canonical(rules))
+
+
+def _check_artifacts(file: RulesFile) -> None:
+    for index, pattern in enumerate(file.content["artifacts"]):
+        if (pattern + "/").startswith(globs.OWN_DIRS):
+            raise file.error(
+                (("artifacts", index), f"nothing under {' or '.join(globs.OWN_DIRS)} is an artifact")
+            )
+
+
+def _steps(file: RulesFile) -> tuple[Step, ...]:
+    steps: list[Step] = []
+    problems: list[tuple[Location, str]] = []
+    taken = {"artifact"}
+    for index, options in enumerate(file.content["check"]):
+        check_id = options.get("id", options["kind"])
+        if check_id in taken:
+            problems.append((("check", index), f"the id {check_id!r} is taken; give this check its own id"))
+        taken.add(check_id)
+        try:
+            check = KINDS[options["kind"]](check_id, options)
+        except ValueError as error:
+            problems.append(_blame(index, options, str(error)))
+        else:
+            allowed = options.get("on_unknown") == "allow"
+            steps.append(Step(check_id, _criterion(file, options, check), allowed, check))
+    if problems:
+        raise file.error(*problems)
+    return tuple(steps)
+
+
+def _criterion(file: RulesFile, options: dict[str, Any], check: Check) -> str:
+    declared = file.content.get("inputs", {})
+    path = next((declared[name]["path"] for name in check.needs.inputs if name in declared), "")
+    return str(options.get("criterion", check.criterion.replace(INPUT_PATH, path)))
+
+
+def _blame(index: int, options: dict[str, Any], problem: str) -> tuple[Location, str]:
+    """A check words its problem as `option.name: text` where it knows which option is at fault."""
+    prefix, _, text = problem.partition(": ")
+    steps = prefix.split(".", 1)
+    return (("check", index, *steps), text) if text and steps[0] in options else (("check", index), problem)
+
+
+def _tables(steps: tuple[Step, ...]) -> dict[Location, Columns]:
+    """Each column as it is first declared, without the limits, which stay with the check that set them."""
+    tables: dict[Location, dict[str, Column]] = {}
+    for step in steps:
+        for place, columns in step.check.needs.tables.items():
+            for name, column in columns.items():
+                tables.setdefault(place, {}).setdefault(name, replace(column, min=None, max=None))
+            tables.setdefault(place, {})
+    return dict(tables)
+
+
+def _options(file: RulesFile, owner: dict[str, Any], place: Location) -> ReadOptions:
+    try:
+        return ReadOptions.parse(normalise(owner.get("read", {})))
+    except ValueError as error:
+        raise file.error(((*place, "read"), str(error))) from error
+
+
+def _inputs(file: RulesFile, steps: tuple[Step, ...]) -> dict[str, Input]:
+    declared = file.content.get("inputs", {})
+    for index, step in enumerate(steps):
+        for name in step.check.needs.inputs.keys() - declared.keys():
+            raise file.error((("check", index), f"there is no input {name!r}; {nearest(name, declared)}"))
+    taken = {"artifact"}
+    for name in declared:
+        if name.lower() in taken:
+            raise file.error((("inputs", name), "this name is taken (names ignore case, as in SQL)"))
+        taken.add(name.lower())
+    return {name: _input(file, name, options, steps) for name, options in declared.items()}
+
+
+def _input(file: RulesFile, name: str, options: dict[str, Any], steps: tuple[Step, ...]) -> Input:
+    place = ("inputs", name)
+    try:
+        at, columns = locations.parse(options.get("at", "$")), parse_columns(options.get("columns", {}))
+    except ValueError as error:
+        raise file.error((place, str(error))) from error
+    names = frozenset(columns).union(*(step.check.needs.inputs.get(name, ()) for step in steps))
+    return Input(
+        path=options["path"],
+        from_change=options.get("source") == "change",
+        format=options.get("format") or format_of(options["path"]) or "text",
+        options=replace(_options(file, options, place), names=names),
+        at=at,
+        columns=columns,
+    )

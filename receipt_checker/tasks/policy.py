@@ -1,0 +1,45 @@
+"""`policy.toml`: the rules for a whole repository."""
+
+from dataclasses import dataclass, field
+
+from receipt_checker.limits import Limits
+
+
+@dataclass(frozen=True)
+class AgentRules:
+    """Extra rules for commits that are marked as an agent's, and what marks one.
+
+    `Co-authored-by` is no mark by itself, since people use it too. It counts through its address.
+    """
+
+    require_task: tuple[str, ...] = ()
+    forbid: tuple[str, ...] = ()
+    trailers: tuple[str, ...] = ("Assisted-by", "Generated-by")
+    addresses: tuple[str, ...] = ("noreply@anthropic.com", "noreply@openai.com", "cursoragent@cursor.com")
+    environment: tuple[str, ...] = ("CLAUDECODE", "CURSOR_AGENT", "CODEX_SANDBOX", "GEMINI_CLI")
+
+    @property
+    def patterns(self) -> tuple[str, ...]:
+        return self.require_task + self.forbid
+
+
+@dataclass(frozen=True)
+class Policy:
+    require_task: tuple[str, ...] = ()
+    bases: tuple[str, ...] = ()
+    agents: AgentRules = field(default_factory=AgentRules)
+    limits: Limits = field(default_factory=Limits)
+
+
+def parse_policy(path: str, data: bytes) -> Policy:
+    """Raises BrokenRules."""
+    from receipt_checker.tasks.rules_file import RulesFile
+    from receipt_checker.tasks.schemas import policy_schema
+
+    content = RulesFile(path, data, policy_schema).content
+    return Policy(
+        require_task=tuple(content.get("require_task", ())),
+        bases=tuple(content.get("bases", ())),
+        agents=AgentRules(**{key: tuple(value) for key, value in content.get("agents", {}).items()}),
+        limits=Limits(**{key: int(value) for key, value in content.get("limits", {}).items()}),
+    )

@@ -1,0 +1,93 @@
+"""Reading a manifest or the policy as far as its schema, and saying on which line it is wrong."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from typing import Any
+
+from receipt_checker.errors import BadData, BrokenRules
+from receipt_checker.formats import toml_format
+from receipt_checker.formats.decoding import decode
+from receipt_checker.formats.locations import Location, spell
+from receipt_checker.formats.normal import normalise
+from receipt_checker.values import show
+
+Schema = Callable[[], dict[str, Any]]
+
+
+class RulesFile:
+    def __init__(self, path: str, data: bytes, schema: Schema) -> None:
+        self.path = path
+        try:
+            self._text = decode(data, None)[0]
+            self.content = toml_format.parse(self._text)
+            plain = normalise(self.content)
+        except BadData as error:
+            raise BrokenRules(path, [(error.line, f"this is not valid TOML: {error}")]) from error
+        # jsonschema words a problem better, and takes far longer to load.
+        if not _quick_validator(schema).is_valid(plain):
+            raise self.error(*(list(_explain(plain, schema())) or [((), "it does not fit the schema")]))
+
+    def line(self, place: Location) -> int:
+        from receipt_checker.formats.toml_lines import find_lines
+
+        lines = find_lines(self._text)
+        return next(lines[place[:length]] for length in range(len(place), -1, -1) if place[:length] in lines)
+
+    def error(self, *problems: tuple[Location, str]) -> BrokenRules:
+        located: list[tuple[int | None, str]] = [
+            (self.line(place), f"{spell(place).removeprefix('$.')}: {text}" if place else text)
+            for place, text in problems
+        ]
+        return BrokenRules(self.path, sorted(set(located)))
+
+
+def nearest(word: object, known: Iterable[object]) -> str:
+    """The end of a sentence that offers the closest valid word."""
+    from difflib import get_close_matches
+
+    choices = [str(choice) for choice in known]
+    if close := get_close_matches(str(word), choices, n=1):
+        return f"did you mean {close[0]!r}?"
+    return f"the choices are {', '.join(choices[:20])}" if choices else "there are none"
+
+
+@cache
+def _quick_validator(schema: Schema) -> Any:
+    import jsonschema_rs
+
+    return jsonschema_rs.Draft202012Validator(
+        schema(), pattern_options=jsonschema_rs.RegexOptions(), offline=True
+    )
+
+
+def _explain(content: Any, schema: dict[str, Any]) -> Iterator[tuple[Location, str]]:
+    from jsonschema import Draft202012Validator
+
+    for error in Draft202012Validator(schema).iter_errors(content):
+        place: Location = tuple(error.absolute_path)
+        rule: Any = error.schema
+        value: Any = error.instance
+        if error.validator == "additionalProperties":
+            for key in value.keys() - rule["properties"].keys():
+                yield (*place, key), f"unknown key; {nearest(key, rule['properties'])}"
+        elif error.validator == "required":
+            yield from ((place, _missing(key)) for key in rule["required"] if key not in value)
+        else:
+            yield place, _wrong_value(place, str(error.validator), rule, value) or error.message
+
+
+def _missing(key: str) -> str:
+    return "a task needs at least one [[check]]" if key == "check" else f"the key {key!r} is missing"
+
+
+def _wrong_value(place: Location, keyword: str, rule: dict[str, Any], value: Any) -> str | None:
+    if place == ("version",):
+        return f"unknown version {show(value)}; this release reads version 1"
+    if place == ("check",) and keyword == "minItems":
+        return _missing("check")
+    if keyword == "enum":
+        return f"{show(value)} is not known; {nearest(value, rule['enum'])}"
+    if keyword == "type":
+        wanted = rule["type"] if isinstance(rule["type"], str) else " or ".join(rule["type"])
+        return f"{show(value)} should be of type {wanted.replace('object', 'table')}"
+    return f"{show(value)} should be {rule['title']}" if keyword == "pattern" and "title" in rule else None

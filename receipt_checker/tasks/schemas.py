@@ -1,0 +1,101 @@
+"""The published JSON Schemas of a task and of the policy, assembled from each check's own options."""
+
+from functools import cache
+from typing import Any
+
+from receipt_checker.checks import KINDS, columns
+from receipt_checker.checks.base import LOCATION, PATH, PATHS, TEXT
+from receipt_checker.formats import FORMATS, options
+
+DRAFT = "https://json-schema.org/draft/2020-12/schema"
+ID = "[A-Za-z0-9][A-Za-z0-9._-]*"
+
+_SEGMENT = r"(\.{0,2}[^/.\x00][^/\x00]*|\.{3}[^/\x00]*)"
+_PATH = {
+    "title": "a path from the repository's root, with no leading or trailing /, no . and no ..",
+    "type": "string",
+    "pattern": f"^{_SEGMENT}(/{_SEGMENT})*$",
+}
+_FORMAT = {"enum": list(FORMATS), "description": "Where the file's extension does not say."}
+_TEXTS = {"type": "array", "items": TEXT}
+_EVERY_CHECK = {
+    "kind": {"enum": list(KINDS)},
+    "id": {"title": "letters, digits, ., _ and -", "type": "string", "pattern": f"^{ID}$"},
+    "criterion": {**TEXT, "description": "What passing means, as a sentence for people."},
+    "on_unknown": {"enum": ["block", "allow"]},
+}
+
+
+def closed(properties: dict[str, Any], *required: str) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "required": list(required),
+        "additionalProperties": False,
+        "properties": properties,
+    }
+
+
+@cache
+def task_schema() -> dict[str, Any]:
+    source = {
+        "path": PATH,
+        "source": {"enum": ["base", "change"], "description": "Where it is read from. The default is base."},
+        "format": _FORMAT,
+        "read": {"$ref": "#/$defs/read"},
+        "at": LOCATION,
+        "columns": columns.COLUMNS,
+    }
+    name = {"title": "letters, digits, _ and -", "pattern": "^[A-Za-z_][A-Za-z0-9_-]*$"}
+    check = {
+        "type": "object",
+        "required": ["kind"],
+        "properties": _EVERY_CHECK,
+        "allOf": list(map(_kind, KINDS)),
+    }
+    task = {
+        "version": {"const": 1},
+        "description": {"type": "string"},
+        "artifacts": {**PATHS, "minItems": 1, "description": "Paths or globs of what is delivered."},
+        "exclude": PATHS,
+        "together": {"type": "boolean", "description": "Judge the files as one, with one receipt."},
+        "format": _FORMAT,
+        "read": {"$ref": "#/$defs/read"},
+        "inputs": {"type": "object", "propertyNames": name, "additionalProperties": closed(source, "path")},
+        "check": {"type": "array", "minItems": 1, "items": check},
+    }
+    return {
+        "$schema": DRAFT,
+        "title": "receipt-checker task, version 1",
+        **closed(task, "version", "artifacts", "check"),
+        "$defs": {"path": _PATH, "read": options.SCHEMA, "columns": columns.SCHEMA},
+    }
+
+
+def _kind(name: str) -> dict[str, Any]:
+    own = KINDS[name].OPTIONS
+    return {
+        "if": {"required": ["kind"], "properties": {"kind": {"const": name}}},
+        "then": closed({**dict.fromkeys(_EVERY_CHECK, True), **own["properties"]}, *own.get("required", ())),
+    }
+
+
+@cache
+def policy_schema() -> dict[str, Any]:
+    positive = {"type": "integer", "minimum": 1, "maximum": 2**50}
+    agents = {
+        "require_task": PATHS,
+        "forbid": PATHS,
+        "trailers": _TEXTS,
+        "addresses": _TEXTS,
+        "environment": _TEXTS,
+    }
+    limits = {"max_bytes": positive, "sql_seconds": {**positive, "maximum": 86400}, "sql_bytes": positive}
+    policy = {
+        "version": {"const": 1},
+        "require_task": {**PATHS, "description": "A file added or changed here needs a task."},
+        "bases": {**_TEXTS, "description": "Branches that are their own base, such as release/*."},
+        "agents": closed(agents),
+        "limits": closed(limits),
+    }
+    title = "receipt-checker policy, version 1"
+    return {"$schema": DRAFT, "title": title, **closed(policy, "version"), "$defs": {"path": _PATH}}

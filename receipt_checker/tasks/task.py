@@ -1,0 +1,72 @@
+"""A parsed task. Only one from the base can yield a receipt, so a draft is a different type."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from receipt_checker import globs
+from receipt_checker.checks.base import Check
+from receipt_checker.checks.columns import Columns
+from receipt_checker.checks.sources import Input
+from receipt_checker.formats.locations import Location
+from receipt_checker.formats.options import ReadOptions
+
+
+class Step(NamedTuple):
+    """One `[[check]]`."""
+
+    id: str
+    criterion: str
+    unknown_allowed: bool
+    check: Check
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """`digest` is that of the rules. `tables` are the columns that any check declares, by location."""
+
+    id: str
+    path: str
+    description: str
+    artifacts: tuple[str, ...]
+    exclude: tuple[str, ...]
+    together: bool
+    format: str | None
+    options: ReadOptions
+    inputs: Mapping[str, Input]
+    steps: tuple[Step, ...]
+    tables: Mapping[Location, Columns]
+    digest: str
+
+    def claim(self, path: str) -> str | None:
+        """The narrowest pattern by which this task claims `path`."""
+        if path.startswith(globs.OWN_DIRS) or globs.matches_any(self.exclude, path):
+            return None
+        claims = (pattern for pattern in self.artifacts if globs.matches(pattern, path))
+        return max(claims, key=globs.specificity, default=None)
+
+    @cached_property
+    def names_root_member(self) -> bool:
+        places = (place for step in self.steps for place in step.check.needs.locations)
+        return any(place and isinstance(place[0], str) for place in places)
+
+    @cached_property
+    def parses(self) -> bool:
+        return any(step.check.needs.reads != "bytes" for step in self.steps)
+
+    @property
+    def runs_code(self) -> bool:
+        return any(step.check.runs_code for step in self.steps)
+
+    @property
+    def change_inputs(self) -> list[str]:
+        return [source.path for source in self.inputs.values() if source.from_change]
+
+
+class TrustedTask(Task):
+    """Read from the base."""
+
+
+class DraftTask(Task):
+    """Read from anywhere else."""

@@ -1,0 +1,41 @@
+"""What GitHub Actions and GitLab CI say about the run."""
+
+import json
+import os
+from typing import Any, NamedTuple
+
+
+class Pipeline(NamedTuple):
+    """`target` is the branch that a request would merge into, and `branch` the one that was pushed."""
+
+    target: str | None = None
+    default: str | None = None
+    branch: str | None = None
+
+
+def pipeline() -> Pipeline:
+    get = os.environ.get
+    event = _github_event()
+    queued = str(event.get("merge_group", {}).get("base_ref", "")).removeprefix("refs/heads/")
+    target = (
+        get("GITHUB_BASE_REF")
+        or queued
+        or get("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")
+        or get("CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_NAME")
+    )
+    if target:
+        return Pipeline(target=target)
+    ref = get("GITHUB_REF", "")
+    pushed = ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else get("CI_COMMIT_BRANCH")
+    return Pipeline(
+        None, event.get("repository", {}).get("default_branch") or get("CI_DEFAULT_BRANCH"), pushed
+    )
+
+
+def _github_event() -> dict[str, Any]:
+    try:
+        with open(os.environ["GITHUB_EVENT_PATH"], "rb") as stream:
+            event = json.load(stream)
+    except (KeyError, OSError, ValueError):
+        return {}
+    return event if isinstance(event, dict) else {}

@@ -1,0 +1,105 @@
+"""Reading blobs by id, through two long-lived processes however many blobs there are."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from receipt_checker.errors import CannotCheck
+from receipt_checker.files import File
+from receipt_checker.git import lfs
+from receipt_checker.git.repo import GitFailed, Repo
+
+
+class Objects:
+    def __init__(self, repo: Repo) -> None:
+        self.repo = repo
+        # By process id too: a forked worker must not share its parent's pipes.
+        self._processes: dict[tuple[int, str], Any] = {}
+
+    def file(self, path: str, oid: str, executable: bool) -> File:
+        size = self.size(oid)
+        if size >= lfs.MAX_POINTER:
+            return File(size, lambda: self.read(oid), executable)
+        data = self.read(oid)
+        return lfs.content(self.repo, path, data, executable) or File(size, lambda: data, executable)
+
+    def size(self, oid: str) -> int:
+        return self._size(oid, self._ask("--batch-check", oid).readline())
+
+    def read(self, oid: str) -> bytes:
+        stream = self._ask("--batch", oid)
+        size = self._size(oid, stream.readline())
+        data: bytes = stream.read(size)
+        if len(data) != size or stream.read(1) != b"\n":
+            raise self._unreadable(oid)
+        return data
+
+    def id_at(self, commit: str, path: str) -> str | None:
+        fields = self._ask("--batch-check", f"{commit}:{path}").readline().split()
+        return self._found(commit, fields)
+
+    def commit_of(self, oid: str) -> str | None:
+        """The commit that an object is, or that a tag leads to."""
+        # Asking for a type that it is not would write to a pipe that nobody reads.
+        fields = self._ask("--batch-check", f"{oid}^{{}}").readline().split()
+        found = self._found(oid, fields)
+        return found if fields[1] == b"commit" else None
+
+    def prefetch(self, oids: Iterable[str]) -> None:
+        """A partial clone would otherwise go to its remote once for each blob that it lacks."""
+        for remote in self.repo.remotes:
+            if self.repo.config.get(f"remote.{remote}.promisor") == "true" and (
+                wanted := "\n".join(sorted(set(oids)))
+            ):
+                options = (
+                    "--no-tags",
+                    "--no-write-fetch-head",
+                    "--recurse-submodules=no",
+                    "--filter=blob:none",
+                )
+                command = (
+                    "-c",
+                    "fetch.negotiationAlgorithm=noop",
+                    "fetch",
+                    "--no-auto-gc",
+                    *options,
+                    "--stdin",
+                )
+                try:
+                    self.repo.run(*command, "--", remote, stdin=wanted.encode() + b"\n")
+                except GitFailed:
+                    # Reading the blob will try again, and say what is wrong.
+                    return
+
+    def close(self) -> None:
+        for key in [key for key in self._processes if key[0] == os.getpid()]:
+            process = self._processes.pop(key)
+            process.proc.kill()
+            process.proc.communicate()
+
+    def _ask(self, mode: str, name: str) -> Any:
+        key = (os.getpid(), mode)
+        if key not in self._processes:
+            self._processes[key] = self.repo.start("cat-file", mode)
+        process = self._processes[key].proc
+        try:
+            os.write(process.stdin.fileno(), name.encode() + b"\n")
+        except OSError as error:
+            raise self._unreadable(name) from error
+        return process.stdout
+
+    def _found(self, name: str, fields: list[bytes]) -> str | None:
+        if not fields:
+            raise self._unreadable(name)
+        return fields[0].decode() if len(fields) == 3 else None
+
+    def _size(self, oid: str, header: bytes) -> int:
+        fields = header.split()
+        if len(fields) != 3:
+            raise self._unreadable(oid)
+        return int(fields[2])
+
+    def _unreadable(self, oid: str) -> CannotCheck:
+        return CannotCheck(
+            f"git cannot read the object {oid}.", "Run git fetch, and git fsck if that does not help."
+        )

@@ -1,0 +1,171 @@
+"""Finding a repository and running git in it.
+
+Only GitPython's command runner is used. Its object model ignores GIT_INDEX_FILE, and fails on
+SHA-256, reftable, sparse and split-index repositories.
+"""
+
+import os
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from receipt_checker.errors import CannotCheck
+
+# Replace refs and grafts would change what an object id reads as.
+_GIT = ("git", "-c", "core.useReplaceRefs=false")
+_ENVIRONMENT = {
+    "GIT_GRAFT_FILE": os.devnull,
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_GLOB_PATHSPECS": "0",
+    "GIT_ICASE_PATHSPECS": "0",
+    "GIT_OPTIONAL_LOCKS": "0",
+}
+_PIPE = -1
+_EMPTY_TREES = {
+    "sha1": "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
+    "sha256": "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
+}
+
+
+class GitFailed(CannotCheck):
+    pass
+
+
+class NotARepository(CannotCheck):
+    pass
+
+
+class Ref(NamedTuple):
+    """`target` is the ref's own name, unless it is symbolic."""
+
+    oid: str
+    target: str
+
+
+class Repo:
+    def __init__(self, start: Path) -> None:
+        self.root = start
+        # We run git from the top of the work tree, where a relative path would mean something else.
+        located = (name for name in ("GIT_DIR", "GIT_WORK_TREE") if name in os.environ)
+        self._environment = _ENVIRONMENT | {name: str(start / os.environ[name]) for name in located}
+        inside, shallow, algorithm, git_dir, common_dir, upwards = self._locate()
+        self.has_work_tree = inside == "true"
+        self.shallow = shallow == "true"
+        self.empty_tree = _EMPTY_TREES[algorithm]
+        self.git_dir = Path(git_dir)
+        self.common_dir = (start / common_dir).resolve()
+        self.root = (start / upwards).resolve() if self.has_work_tree else self.git_dir
+
+    def start(self, *arguments: str, env: Mapping[str, str] | None = None) -> Any:
+        """A running git with all three streams piped. It is stopped when the handle is dropped."""
+        try:
+            from git import Git, GitCommandNotFound
+        except ImportError as error:
+            raise CannotCheck("git was not found on PATH.", "Install git, or add it to PATH.") from error
+        runner: Any = Git(self.root)
+        try:
+            variables = self._environment | dict(env or {})
+            return runner.execute([*_GIT, *arguments], istream=_PIPE, as_process=True, env=variables)
+        except GitCommandNotFound as error:
+            raise CannotCheck("git could not be started.", "Install git, or add it to PATH.") from error
+
+    def run(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+        process = self.start(*arguments, env=env)
+        output, errors = process.proc.communicate(stdin)
+        if process.proc.returncode:
+            verb = next(word for word in arguments if not word.startswith("-") and "=" not in word)
+            raise GitFailed(f"git {verb} failed: {errors.decode(errors='replace').strip()}")
+        return bytes(output)
+
+    def text(self, *arguments: str) -> str:
+        return os.fsdecode(self.run(*arguments)).removesuffix("\n")
+
+    def attempt(self, *arguments: str) -> str | None:
+        """The output, or None where failure is an answer."""
+        try:
+            return self.text(*arguments)
+        except GitFailed:
+            return None
+
+    @cached_property
+    def config(self) -> dict[str, str]:
+        """Keys are as git lists them: lower case, but for a subsection's name."""
+        entries = (entry.partition("\n") for entry in split(self.run("config", "--list", "-z")))
+        return {key: value if assigned else "true" for key, assigned, value in entries}
+
+    def flag(self, key: str) -> bool:
+        return self.config.get(key.lower(), "").lower() in ("true", "yes", "on", "1")
+
+    @cached_property
+    def remotes(self) -> list[str]:
+        keys = (key for key in self.config if key.startswith("remote.") and key.endswith(".url"))
+        return [key.removeprefix("remote.").removesuffix(".url") for key in keys]
+
+    @cached_property
+    def refs(self) -> dict[str, Ref]:
+        """Branches by full name. rev-parse would let a tag stand in for one."""
+        listing = self.text(
+            "for-each-ref", "--format=%(objectname) %(refname) %(symref)", "refs/heads", "refs/remotes"
+        )
+        rows = (line.split(" ") for line in listing.split("\n") if line)
+        return {name: Ref(oid, target or name) for oid, name, target in rows}
+
+    @cached_property
+    def head_ref(self) -> str | None:
+        return self.attempt("symbolic-ref", "--quiet", "HEAD")
+
+    @cached_property
+    def head(self) -> str | None:
+        """None before the first commit."""
+        if self.head_ref is None:
+            return self.commit_id("HEAD")
+        return self.refs[self.head_ref].oid if self.head_ref in self.refs else None
+
+    def commit_id(self, revision: str) -> str | None:
+        return self.attempt("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+
+    def forget_refs(self) -> None:
+        self.__dict__.pop("refs", None)
+        self.shallow = self.text("rev-parse", "--is-shallow-repository") == "true"
+
+    @property
+    def state_dir(self) -> Path:
+        return self.git_dir / "receipt-checker"
+
+    def hooks_dir(self) -> Path:
+        return self.root / self.text("rev-parse", "--git-path", "hooks")
+
+    def set_config(self, key: str, value: str) -> None:
+        self.run("config", key, value)
+        self.config[key.lower()] = value
+
+    def require_work_tree(self) -> None:
+        if not self.has_work_tree:
+            raise CannotCheck("This needs a work tree.", "Run it in a clone, or use: check --commit REV")
+
+    def _locate(self) -> list[str]:
+        if not self.root.is_dir():
+            raise NotARepository(f"{self.root} is not a folder.")
+        questions = ["--is-inside-work-tree", "--is-shallow-repository", "--show-object-format"]
+        questions += ["--absolute-git-dir", "--git-common-dir", "--show-cdup"]
+        try:
+            answers = self.text("rev-parse", *questions).split("\n")
+        except GitFailed as error:
+            if "not a git repository" not in error.message:
+                raise
+            raise NotARepository(
+                f"{self.root} is not in a git repository.", "Go to one, or run: git init"
+            ) from error
+        if len(answers) == len(questions) and answers[0] == "true":
+            return answers
+        # A bare repository gives no last answer, and a folder's name may hold a line break.
+        return [self.text("rev-parse", question) for question in questions]
+
+
+def split(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def joined(items: Iterable[str]) -> bytes:
+    return os.fsencode("".join(item + "\0" for item in items))

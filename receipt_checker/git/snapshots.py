@@ -1,0 +1,149 @@
+"""The files of a commit or of the index, by object id."""
+
+import posixpath
+from collections.abc import Iterable, Mapping
+from functools import cached_property, lru_cache
+
+from receipt_checker.errors import CannotCheck
+from receipt_checker.files import File, Obstacle
+from receipt_checker.git.objects import Objects
+from receipt_checker.git.repo import Repo, split
+from receipt_checker.globs import parents
+
+SYMLINK = "120000"
+SUBMODULE = "160000"
+CONFLICT = "conflict"
+
+# A mode and an object id. A plain tuple, since there is one for each tracked file.
+Entry = tuple[str, str]
+Changes = Mapping[str, Entry | None]
+
+_LINKS = {SYMLINK: "a symbolic link", SUBMODULE: "a submodule"}
+# Porcelain diff would detect renames and obey the user's config.
+_RAW = ("--raw", "-z", "--no-renames", "--no-abbrev", "--ita-invisible-in-index", "--ignore-submodules=none")
+
+
+class Snapshot:
+    """`unstored` are files that have no blob, such as one on disk that is too large to hash."""
+
+    def __init__(
+        self,
+        objects: Objects,
+        entries: dict[str, Entry],
+        unstored: Mapping[str, File | Obstacle] | None = None,
+    ) -> None:
+        self.objects = objects
+        self.entries = entries
+        self._unstored = unstored or {}
+
+    def paths(self) -> Iterable[str]:
+        return self.entries
+
+    def under(self, folder: str) -> list[str]:
+        return [path for path in self.entries if path.startswith(folder)]
+
+    def get(self, path: str) -> File | Obstacle | None:
+        if path in self._unstored:
+            return self._unstored[path]
+        if path not in self.entries:
+            return self._obstacle(path)
+        mode, oid = self.entries[path]
+        if mode == CONFLICT:
+            raise CannotCheck(f"{path} has an unresolved conflict.", "Resolve it, and stage the file.")
+        if mode in _LINKS:
+            return Obstacle(f"{path} is {_LINKS[mode]}")
+        return self.objects.file(path, oid, executable=mode == "100755")
+
+    def stored_size(self, path: str) -> int:
+        mode, oid = self.entries.get(path, ("", ""))
+        return self.objects.size(oid) if mode.startswith("100") else 0
+
+    def may_hide_folder(self, path: str) -> bool:
+        """Whether `path` is a submodule, or a symbolic link that does not lead straight to a file."""
+        mode, oid = self.entries.get(path, ("", ""))
+        if mode != SYMLINK or self.objects.size(oid) > 4096:
+            return mode in _LINKS
+        target = posixpath.join(posixpath.dirname(path), self.objects.read(oid).decode(errors="replace"))
+        return self.entries.get(posixpath.normpath(target), (SYMLINK,))[0] in _LINKS
+
+    def links(self, paths: Iterable[str]) -> list[str]:
+        return [path for path in paths if path in self.entries and self.entries[path][0] in _LINKS]
+
+    def differing(self, other: "Snapshot") -> set[str]:
+        return set() if other is self else {path for path, _ in self.entries.items() ^ other.entries.items()}
+
+    def with_changes(
+        self, changes: Changes, unstored: Mapping[str, File | Obstacle] | None = None
+    ) -> "Snapshot":
+        entries = self.entries.copy()
+        for path, entry in changes.items():
+            if entry is None:
+                entries.pop(path, None)
+            else:
+                entries[path] = entry
+        return Snapshot(self.objects, entries, unstored)
+
+    def with_paths_from(self, other: "Snapshot", paths: Iterable[str]) -> "Snapshot":
+        changes = {path: other.entries.get(path) for path in paths}
+        return self.with_changes(
+            changes, {path: file for path, file in other._unstored.items() if path in changes}
+        )
+
+    def prefetch(self, paths: Iterable[str]) -> None:
+        entries = (self.entries[path] for path in paths if path in self.entries)
+        self.objects.prefetch(oid for mode, oid in entries if mode.startswith("100"))
+
+    def _obstacle(self, path: str) -> Obstacle | None:
+        for link in self.links(parents(path)):
+            return Obstacle(f"{link} is {_LINKS[self.entries[link][0]]}")
+        return Obstacle(f"{path} is a folder") if path in self._folders else None
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        nearest = {path.rpartition("/")[0] for path in self.entries}
+        return nearest.union(*map(parents, nearest))
+
+
+class Store:
+    """A repository's snapshots. Close it to stop the processes that read them."""
+
+    def __init__(self, repo: Repo) -> None:
+        self.repo = repo
+        self.objects = Objects(repo)
+        self.at = lru_cache(maxsize=4)(self._list)
+
+    def __enter__(self) -> "Store":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.objects.close()
+
+    @cached_property
+    def staged(self) -> Changes:
+        """How the index differs from HEAD. Inside a commit, that is the index being committed."""
+        self.repo.require_work_tree()
+        fields = split(
+            self.repo.run("diff-index", "--cached", *_RAW, self.repo.head or self.repo.empty_tree, "--")
+        )
+        changes: dict[str, Entry | None] = {}
+        for record, path in zip(fields[::2], fields[1::2], strict=True):
+            _, mode, _, oid, status = record.split(" ")
+            changes[path] = None if status == "D" else (CONFLICT if status == "U" else mode, oid)
+        return changes
+
+    @cached_property
+    def index(self) -> Snapshot:
+        return self.at(self.repo.head).with_changes(self.staged)
+
+    def _list(self, commit: str | None) -> Snapshot:
+        listing = split(self.repo.run("ls-tree", "-r", "-z", "--full-tree", commit)) if commit else []
+        entries = {}
+        for line in listing:
+            details, _, path = line.partition("\t")
+            entries[path] = (details[:6], details[-len(self.repo.empty_tree) :])
+        if len(entries) < len(listing):
+            # Which of the two a checkout would keep is anyone's guess.
+            raise CannotCheck(
+                f"The commit {commit} holds one path twice.", "Its tree is corrupt: see git fsck."
+            )
+        return Snapshot(self.objects, entries)

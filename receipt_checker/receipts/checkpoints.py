@@ -1,0 +1,77 @@
+"""What was last seen of a task. A checkpoint is history, and never evidence for a verdict."""
+
+import json
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from receipt_checker.files import write_atomically
+from receipt_checker.limits import MAX_OWN_FILE
+from receipt_checker.receipts.statement import load_json
+from receipt_checker.tasks.runner import Judged
+from receipt_checker.tasks.task import TrustedTask
+
+Checkpoint = dict[str, Any]
+
+_SHAPE = {
+    "task": str,
+    "recorded_by": str,
+    "recorded_at": str,
+    "whole": bool,
+    "rules": str,
+    "artifacts": dict,
+    "files": dict,
+    "reasons": list,
+}
+
+
+def path_in(state_dir: Path, task_id: str) -> Path:
+    return state_dir / "checkpoints" / f"{task_id}.json"
+
+
+def capture(judged: Sequence[Judged[TrustedTask]], recorded_by: str, whole: bool) -> Checkpoint:
+    """`whole` says that every artifact of the task was looked at, and not only those in a change."""
+    reasons = list(dict.fromkeys(reason for item in judged for reason in item.result.reasons))
+    return {
+        "version": 1,
+        "task": judged[0].task.id,
+        "recorded_by": recorded_by,
+        "recorded_at": datetime.now(UTC).isoformat(timespec="seconds"),
+        "whole": whole,
+        "rules": judged[0].task.digest,
+        "artifacts": {path: digest for item in judged for path, digest in item.result.files},
+        "files": {read.path: read.sha256 for item in judged for read in item.reads},
+        "reasons": reasons,
+        "last_verified_problem": reasons[0] if reasons else None,
+    }
+
+
+def save(path: Path, checkpoint: Checkpoint) -> None:
+    write_atomically(path, (json.dumps(checkpoint, indent=2) + "\n").encode())
+
+
+def load(path: Path, task_id: str) -> Checkpoint | None:
+    """None if there is no usable checkpoint of this task."""
+    try:
+        stored = (
+            load_json(path.read_bytes()) if path.is_file() and path.stat().st_size <= MAX_OWN_FILE else None
+        )
+    except OSError:
+        return None
+    if not stored or stored.get("version") != 1 or stored.get("task") != task_id:
+        return None
+    usable = all(isinstance(stored.get(key), kind) for key, kind in _SHAPE.items())
+    return {key: stored.get(key) for key in ("version", *_SHAPE, "last_verified_problem")} if usable else None
+
+
+def has_changed(old: Checkpoint, fresh: Checkpoint) -> bool:
+    if old["rules"] != fresh["rules"] or (
+        old["whole"] and old["artifacts"].keys() != fresh["artifacts"].keys()
+    ):
+        return True
+    return any(
+        fresh[part].get(path) != digest
+        for part in ("artifacts", "files")
+        for path, digest in old[part].items()
+    )

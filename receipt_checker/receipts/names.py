@@ -1,0 +1,29 @@
+"""Where receipts and confirmations live."""
+
+import re
+from typing import NamedTuple
+
+from receipt_checker.globs import RECEIPTS_DIR
+from receipt_checker.tasks.task import Task
+
+_NAME = re.compile(rf"{re.escape(RECEIPTS_DIR)}([^/]+)/(?:(.+)\.)?[0-9a-f]{{12}}\.(json|dsse)", re.DOTALL)
+
+
+class Slot(NamedTuple):
+    """What a receipt is for. `artifact` is None where the task's files are judged together."""
+
+    task: str
+    artifact: str | None
+
+    def name(self, digest: str, extension: str) -> str:
+        stem = f"{self.artifact}." if self.artifact else ""
+        return f"{RECEIPTS_DIR}{self.task}/{stem}{digest[:12]}.{extension}"
+
+
+def slot_of(task: Task, path: str) -> Slot:
+    return Slot(task.id, None if task.together else path)
+
+
+def parse_name(path: str) -> Slot | None:
+    match = _NAME.fullmatch(path)
+    return Slot(match[1], match[2]) if match else None

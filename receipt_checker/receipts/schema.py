@@ -1,0 +1,33 @@
+"""The published JSON Schema of a receipt. It describes one; only recomputing makes one valid."""
+
+from typing import Any
+
+from receipt_checker.receipts.statement import PREDICATE_TYPE, STATEMENT_TYPE
+from receipt_checker.tasks.schemas import DRAFT, closed
+
+
+def receipt_schema() -> dict[str, Any]:
+    text = {"type": "string"}
+    hexadecimal = {"type": "string", "pattern": "^[0-9a-f]{64}$"}
+    digest = _exactly(sha256=hexadecimal)
+    verdict = {"enum": ["PASS", "UNKNOWN"]}
+    prose = {"criterion": text, "evidence": text, "reason": text}
+    check = closed({"id": text, "verdict": verdict, **prose, "confirmed_by": _array(text)}, "id", "verdict")
+    read = _exactly(path=text, source={"enum": ["base", "change"]}, sha256=hexadecimal)
+    statement = _exactly(
+        _type={"const": STATEMENT_TYPE},
+        subject=_array(_exactly(name=text, digest=digest)),
+        predicateType={"const": PREDICATE_TYPE},
+        predicate=_exactly(
+            task=text, verdict=verdict, rules=digest, files=_array(read, 0), checks=_array(check)
+        ),
+    )
+    return {"$schema": DRAFT, "title": "receipt-checker receipt, version 1", **statement}
+
+
+def _exactly(**properties: Any) -> dict[str, Any]:
+    return closed(properties, *properties)
+
+
+def _array(items: dict[str, Any], least: int = 1) -> dict[str, Any]:
+    return {"type": "array", "minItems": least, "items": items}

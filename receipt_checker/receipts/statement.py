@@ -1,0 +1,110 @@
+"""A receipt: an in-toto statement, and the binding that decides whether one is valid."""
+
+import json
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+from receipt_checker.errors import BadData
+from receipt_checker.files import sha256
+from receipt_checker.formats.normal import members
+from receipt_checker.receipts.names import Slot, slot_of
+from receipt_checker.results import CheckResult
+from receipt_checker.tasks.runner import Judged
+from receipt_checker.tasks.task import TrustedTask
+
+STATEMENT_TYPE = "https://in-toto.io/Statement/v1"
+PREDICATE_TYPE = "urn:receipt-checker:receipt:v1"
+
+_PROSE = ("criterion", "evidence", "reason")
+
+
+@dataclass(frozen=True)
+class Receipt:
+    slot: Slot
+    statement: dict[str, Any]
+
+    @cached_property
+    def binding(self) -> bytes:
+        return binding(self.statement)
+
+    @property
+    def path(self) -> str:
+        return self.slot.name(sha256(self.binding), "json")
+
+    def to_bytes(self) -> bytes:
+        return (json.dumps(self.statement, indent=2) + "\n").encode()
+
+    def is_stated_by(self, data: bytes) -> bool:
+        stored = load(data)
+        return stored is not None and binding(stored) == self.binding
+
+
+def receipt_for(judged: Judged[TrustedTask]) -> Receipt:
+    result, task = judged.result, judged.task
+    predicate = {
+        "task": task.id,
+        "verdict": result.verdict.value,
+        "rules": {"sha256": task.digest},
+        "files": [read._asdict() for read in judged.reads],
+        "checks": list(map(_check, result.checks)),
+    }
+    return Receipt(slot_of(task, result.files[0][0]), statement(result.files, PREDICATE_TYPE, predicate))
+
+
+def statement(
+    files: tuple[tuple[str, str | None], ...], kind: str, predicate: dict[str, Any]
+) -> dict[str, Any]:
+    subject = [{"name": path, "digest": {"sha256": digest}} for path, digest in files]
+    return {"_type": STATEMENT_TYPE, "subject": subject, "predicateType": kind, "predicate": predicate}
+
+
+def binding(stated: dict[str, Any]) -> bytes:
+    """The statement without its prose, in canonical form. A true one holds no numbers."""
+    checks = [
+        {key: value for key, value in check.items() if key not in _PROSE}
+        for check in stated["predicate"]["checks"]
+    ]
+    bound = {**stated, "predicate": {**stated["predicate"], "checks": checks}}
+    return json.dumps(bound, sort_keys=True, separators=(",", ":"), default=lambda number: 0).encode()
+
+
+def load(data: bytes) -> dict[str, Any] | None:
+    """A stored receipt, if it has the outline of one."""
+    stored = load_json(data)
+    predicate = stored.get("predicate") if stored else None
+    checks = predicate.get("checks") if isinstance(predicate, dict) else None
+    return stored if isinstance(checks, list) and all(isinstance(check, dict) for check in checks) else None
+
+
+def load_json(data: bytes) -> dict[str, Any] | None:
+    """Not our JSON reader, which composes accents: a path must keep its very characters."""
+    if data.count(b"[") + data.count(b"{") > 500 and _too_deep(data):
+        return None
+    try:
+        value = json.loads(data, object_pairs_hook=members, parse_float=Decimal)
+    except (ValueError, ArithmeticError, BadData, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def _too_deep(data: bytes) -> bool:
+    from receipt_checker.formats.json_format import check_bounds
+
+    try:
+        check_bounds(data.decode(errors="replace"))
+    except BadData:
+        return True
+    return False
+
+
+def _check(check: CheckResult) -> dict[str, Any]:
+    stated: dict[str, Any] = {
+        "id": check.id,
+        "criterion": check.criterion,
+        "verdict": check.verdict.value,
+        "evidence": check.evidence,
+        "reason": check.reason,
+    }
+    return stated | {"confirmed_by": list(check.confirmed_by)} if check.confirmed_by else stated

@@ -1,0 +1,73 @@
+"""The receipts and confirmations that a change holds."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from receipt_checker.errors import ContentMissing
+from receipt_checker.files import File, Files
+from receipt_checker.globs import RECEIPTS_DIR
+from receipt_checker.limits import MAX_OWN_FILE
+from receipt_checker.receipts.names import Slot, parse_name, slot_of
+from receipt_checker.receipts.statement import Receipt, load, receipt_for
+from receipt_checker.results import CheckResult, Verdict
+from receipt_checker.tasks.runner import Judged
+from receipt_checker.tasks.task import TrustedTask
+
+INVALID, STALE, MISSING = "invalid_receipt", "stale_receipt", "missing_receipt"
+
+
+class ReceiptStore:
+    def __init__(self, files: Files) -> None:
+        self._files = files
+
+    @cached_property
+    def slots(self) -> dict[Slot, list[str]]:
+        slots = defaultdict(list)
+        for path in self._files.paths():
+            if path.startswith(RECEIPTS_DIR) and (slot := parse_name(path)):
+                slots[slot].append(path)
+        return dict(slots)
+
+    def names(self, slot: Slot, extension: str = "json") -> list[str]:
+        return sorted(path for path in self.slots.get(slot, ()) if path.endswith(extension))
+
+    def read(self, path: str) -> bytes:
+        """Empty if it cannot be a receipt, which then counts as any damaged one does."""
+        file = self._files.get(path)
+        try:
+            return file.read() if isinstance(file, File) and file.size <= MAX_OWN_FILE else b""
+        except ContentMissing:
+            return b""
+
+    def statements(self, slot: Slot) -> Iterator[dict[str, Any]]:
+        return filter(None, (load(self.read(path)) for path in self.names(slot)))
+
+    def problem(self, receipt: Receipt) -> str | None:
+        """The reason code, or None if the change holds this receipt."""
+        if self._files.get(receipt.path) is not None:
+            return None if receipt.is_stated_by(self.read(receipt.path)) else INVALID
+        return STALE if self.names(receipt.slot) else MISSING
+
+    def with_recorded_verdicts(self, judged: Judged[TrustedTask]) -> Judged[TrustedTask] | None:
+        """Let a receipt speak for the deferred checks, if it is right about all that could be recomputed."""
+        for stored in self.statements(slot_of(judged.task, judged.result.files[0][0])):
+            passed = [
+                check.get("id") for check in stored["predicate"]["checks"] if check.get("verdict") == "PASS"
+            ]
+            checks = tuple(
+                _as_recorded(check) if check.deferred and check.id in passed else check
+                for check in judged.result.checks
+            )
+            candidate = replace(judged, result=replace(judged.result, checks=checks))
+            if candidate.result.accepted and self.problem(receipt_for(candidate)) is None:
+                return candidate
+        return None
+
+
+def _as_recorded(check: CheckResult) -> CheckResult:
+    return replace(
+        check, verdict=Verdict.PASS, reason="deferred to CI; this is the receipt's word", findings=()
+    )

@@ -1,0 +1,1 @@
+"""What a commit, a push, an audit or a claim must show."""

@@ -1,0 +1,45 @@
+"""What a commit says about itself: the tasks that it claims, and whether an agent made it."""
+
+import os
+import re
+from collections.abc import Iterable
+
+from receipt_checker.tasks.policy import AgentRules
+
+CLAIM = "completes-task"
+
+
+def trailers(message: str) -> list[tuple[str, str]]:
+    """Every `Key: value` line, and not only those in the last paragraph as git would have it.
+
+    Agents append their own paragraph of trailers, which would hide a claim just above it.
+    """
+    found = re.findall(r"(?m)^([A-Za-z][\w-]*)[ \t]*:(.*(?:\n[ \t]+\S.*)*)", message)
+    return [(key.lower(), value.strip()) for key, value in found]
+
+
+def without_scissors(draft: str) -> str:
+    """`git commit --verbose` appends the diff to the message file."""
+    return re.split(r"(?m)^\S+ -{24} >8 -{24}", draft)[0]
+
+
+def claims(message: str) -> list[str]:
+    values = (value for key, value in trailers(message) if key == CLAIM)
+    return [word for value in values for word in value.replace(",", " ").split() or [""]]
+
+
+def is_marked(rules: AgentRules, message: str, addresses: Iterable[str]) -> bool:
+    lines = trailers(message)
+    named = {
+        *addresses,
+        *(address for _, value in lines for address in re.findall(r"[^\s<>]+@[^\s<>]+", value[:500])),
+    }
+    return bool(_lower(rules.addresses) & _lower(named) or _lower(rules.trailers) & {key for key, _ in lines})
+
+
+def runs_under_agent(rules: AgentRules) -> bool:
+    return any(os.environ.get(name) for name in rules.environment)
+
+
+def _lower(words: Iterable[str]) -> set[str]:
+    return {word.lower() for word in words}

@@ -1,0 +1,36 @@
+"""Removing receipts that nothing relies on any more."""
+
+from receipt_checker.errors import CannotCheck
+from receipt_checker.gates import guards
+from receipt_checker.gates.audit import audit_index
+from receipt_checker.gates.trust import Trust
+from receipt_checker.git import staging
+from receipt_checker.git.worktree import on_disk
+from receipt_checker.limits import MAX_OWN_FILE
+from receipt_checker.receipts.store import ReceiptStore
+
+
+def prune(trust: Trust) -> list[str]:
+    """Stage the removal of superseded and orphaned receipts, and return their paths.
+
+    An artifact with no valid receipt keeps its old ones. A confirmation cannot be made again here,
+    so it goes only when its artifact has.
+    """
+    report, rulings = audit_index(trust)
+    if report.errors:
+        raise CannotCheck("\n".join(report.errors))
+    index = trust.store.index
+    held = ReceiptStore(index)
+    doomed: set[str] = set()
+    for ruling in rulings:
+        if ruling.receipt and ruling.result.receipt:
+            doomed.update(set(held.names(ruling.receipt.slot)) - {ruling.result.receipt})
+    for slot, paths in held.slots.items():
+        gone = slot.artifact is not None and slot.artifact not in index.entries
+        if gone or not guards.is_known(trust, slot, index):
+            doomed.update(paths)
+    if doomed:
+        # A copy on disk that differs from the staged one is someone's work.
+        edited = on_disk(trust.store, doomed.__contains__, MAX_OWN_FILE).differing(index)
+        staging.remove(trust.store.repo, doomed, from_disk=doomed - edited)
+    return sorted(doomed)

@@ -1,0 +1,87 @@
+"""Letting a commit that concerns no task through, without parsing every manifest.
+
+What the base's rules look at is cached in the git folder. Only the two commit hooks read that cache.
+The push gate, `check` and CI never do, so tampering with it gains no more than --no-verify would.
+"""
+
+import contextlib
+import json
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from receipt_checker import globs
+from receipt_checker.files import sha256, write_atomically
+from receipt_checker.gates.trust import Trust, current_branch, default_trust
+from receipt_checker.git import base as bases
+from receipt_checker.git.history import merge_bases
+from receipt_checker.git.snapshots import SUBMODULE, SYMLINK, Store
+from receipt_checker.version import __version__
+
+_RULES = globs.RULES_DIR.removesuffix("/")
+
+
+class Summary(NamedTuple):
+    patterns: list[str]
+    bases: list[str]
+    guards_agents: bool
+
+
+def commit_trust(store: Store) -> tuple[Trust, Summary | None]:
+    """The trust for the commit being made, and its summary unless its rules are broken."""
+    choice = bases.choose(store.repo)
+    default = default_trust(store, choice)
+    summary = _summary(default, "default")
+    trust = default if choice.final else default.for_branch(current_branch(store), summary and summary.bases)
+    return trust, summary if trust is default else _summary(trust, "release")
+
+
+def concerns_no_task(trust: Trust, summary: Summary | None) -> bool:
+    staged = trust.store.staged
+    if summary is None or any(entry and entry[0] in (SYMLINK, SUBMODULE) for entry in staged.values()):
+        return False
+    watched = globs.PatternIndex((pattern, True) for pattern in summary.patterns)
+    if any(path.startswith(globs.OWN_DIRS) or watched.owners(path) for path in staged):
+        return False
+    return not _branch_edits_rules(trust)
+
+
+def watched_patterns(trust: Trust) -> list[str]:
+    """Patterns for every path outside our own folders that the rules claim, read or guard."""
+    policy = trust.rules.policy
+    claimed: Iterable[str] = (
+        path for task in trust.rules.tasks.values() for path in (*task.artifacts, *task.change_inputs)
+    )
+    return sorted({*claimed, *trust.trusted_files.patterns(), *policy.require_task, *policy.agents.patterns})
+
+
+def _branch_edits_rules(trust: Trust) -> bool:
+    repo, objects = trust.store.repo, trust.store.objects
+    if repo.head is None or trust.base is None:
+        return False
+    ours = objects.id_at(repo.head, _RULES)
+    if ours == objects.id_at(trust.base.commit, _RULES):
+        return False
+    return all(
+        objects.id_at(fork, _RULES) != ours for fork in merge_bases(repo, trust.base.commit, repo.head)
+    )
+
+
+def _summary(trust: Trust, name: str) -> Summary | None:
+    rules = trust.base and trust.store.objects.id_at(trust.base.commit, _RULES)
+    if rules is None:
+        return Summary([], [], False)
+    # A schema elsewhere may gain a $ref under the same key. That costs one note, and no verdict.
+    key = f"{__version__} {rules} ".encode()
+    path = trust.store.repo.state_dir / "cache" / name
+    with contextlib.suppress(OSError, ValueError, TypeError):
+        seal, _, body = path.read_bytes().partition(b"\n")
+        if seal == sha256(key + body).encode():
+            return Summary(*json.loads(body))
+    if trust.rules.broken:
+        return None
+    policy = trust.rules.policy
+    summary = Summary(watched_patterns(trust), list(policy.bases), bool(policy.agents.patterns))
+    body = json.dumps(summary).encode()
+    with contextlib.suppress(OSError):
+        write_atomically(path, sha256(key + body).encode() + b"\n" + body)
+    return summary

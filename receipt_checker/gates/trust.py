@@ -1,0 +1,127 @@
+"""The trust boundary: the base, resolved once a run, and the rules that it holds."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from receipt_checker import globs
+from receipt_checker.errors import CannotCheck
+from receipt_checker.git import base as bases
+from receipt_checker.git.base import HEADS, Choice
+from receipt_checker.git.snapshots import Snapshot, Store
+from receipt_checker.results import Base
+
+if TYPE_CHECKING:
+    from receipt_checker.tasks.rulebook import Rulebook
+    from receipt_checker.tasks.runner import Setting
+    from receipt_checker.tasks.task import TrustedTask
+
+
+@dataclass(frozen=True, eq=False)
+class Trust:
+    """With no commit yet there is no base, and nothing is trusted."""
+
+    store: Store
+    base: Base | None
+    on_server: bool = False
+
+    @property
+    def where(self) -> str:
+        return f"on {self.base.name}" if self.base else "on the base"
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return self.store.at(self.base.commit if self.base else None)
+
+    @cached_property
+    def rules(self) -> "Rulebook[TrustedTask]":
+        # Imported here: a commit that touches no artifact should not pay for loading the checks.
+        from receipt_checker.tasks.rulebook import Rulebook
+        from receipt_checker.tasks.task import TrustedTask
+
+        paths = self.snapshot.under(globs.RULES_DIR)
+        self.snapshot.prefetch(paths)
+        return Rulebook(TrustedTask, self.snapshot, paths)
+
+    def require_sound(self, touched: Collection[str] = ()) -> None:
+        """Broken rules stop everything but a change that could be their repair."""
+        repairing = touched and all(path.startswith(globs.RULES_DIR) for path in touched)
+        if self.rules.broken and not repairing:
+            problems = "\n".join(error.message for error in self.rules.broken)
+            advice = f"Their owner has to repair them, in a change that touches only {globs.RULES_DIR}"
+            raise CannotCheck(f"The rules {self.where} are broken:\n{problems}", advice)
+
+    def task(self, task_id: str) -> "TrustedTask":
+        self.require_sound()
+        return self.rules.named(task_id, self.where)
+
+    def setting(self, change: Snapshot) -> "Setting":
+        from receipt_checker.receipts.confirmations import confirmer
+        from receipt_checker.receipts.store import ReceiptStore
+        from receipt_checker.tasks.runner import Setting
+
+        receipts = ReceiptStore(change)
+        return Setting(
+            base=self.snapshot,
+            change=change,
+            where=self.where,
+            limits=self.rules.policy.limits,
+            confirmer=lambda task: confirmer(task, receipts),
+            defer_code=self.on_server and not self.store.repo.flag("receipt-checker.allowCommands"),
+            defer_missing_content=self.on_server,
+        )
+
+    @cached_property
+    def trusted_files(self) -> "globs.PatternIndex[TrustedTask]":
+        """Which tasks read each of the base's files."""
+        from receipt_checker.tasks.references import trusted_patterns
+
+        setting = self.setting(self.snapshot)
+        tasks = self.rules.tasks.values()
+        return globs.PatternIndex(
+            (pattern, task) for task in tasks for pattern in trusted_patterns(task, setting)
+        )
+
+    def for_branch(self, ref: str | None, patterns: Collection[str] | None = None) -> "Trust":
+        """A branch that the policy's `bases` names is its own base, once it exists."""
+        if self.base is None or ref is None or not ref.startswith(HEADS):
+            return self
+        repo, branch = self.store.repo, ref.removeprefix(HEADS)
+        if not globs.matches_any(self.rules.policy.bases if patterns is None else patterns, branch):
+            return self
+        own = bases.resolve(repo, Choice((bases.sibling(repo, self.base.ref, branch),), ""))
+        return self if own is None or own == self.base else Trust(self.store, own, self.on_server)
+
+    def notes(self) -> list[str]:
+        if self.base is None or self.on_server:
+            return []
+        notes = [bases.fork_hint(self.store.repo, self.base)]
+        if self.base.ref == self.store.repo.head_ref and self.store.repo.has_work_tree:
+            notes.append(
+                f"The base is {self.base.name}, the branch being committed to, so its tasks are unprotected."
+            )
+        return list(filter(None, notes))
+
+
+def default_trust(store: Store, choice: Choice) -> Trust:
+    repo = store.repo
+    base = bases.resolve(repo, choice)
+    if base is None and (repo.refs or repo.head or choice.final):
+        raise bases.not_found(repo, choice)
+    return Trust(store, base)
+
+
+def local_trust(store: Store, explicit: str | None = None) -> Trust:
+    """The trust for what is checked out."""
+    choice = bases.choose(store.repo, explicit)
+    trust = default_trust(store, choice)
+    return trust if choice.final else trust.for_branch(current_branch(store))
+
+
+def current_branch(store: Store) -> str | None:
+    """CI checks a branch out detached, and names it in the environment."""
+    from receipt_checker.git.ci import pipeline
+
+    built = pipeline().branch
+    return store.repo.head_ref or (HEADS + built if built else None)

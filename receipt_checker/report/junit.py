@@ -1,0 +1,62 @@
+"""JUnit XML: a suite for each artifact, and a case for each check."""
+
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from receipt_checker.report import safe, words
+from receipt_checker.results import Finding, Report, Result, Verdict
+
+
+def render(report: Report) -> str:
+    root = Element("testsuites", name="receipt-checker")
+    if sentences := words.rule_change(report):
+        _case(_suite(root, "rules"), words.RULES_HEADING, "skipped", sentences[0], sentences)
+    for result in report.results:
+        _add_result(root, result)
+    for error in report.errors:
+        _case(
+            _suite(root, "receipt-checker"),
+            "could not check",
+            "error",
+            error.split("\n")[0],
+            error.split("\n"),
+        )
+    for element in (root, *root):
+        for attribute, tag in (
+            ("tests", "testcase"),
+            ("failures", "failure"),
+            ("errors", "error"),
+            ("skipped", "skipped"),
+        ):
+            element.set(attribute, str(len(element.findall(f".//{tag}"))))
+    indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "us-ascii").decode()}\n'
+
+
+def _add_result(root: Element, result: Result) -> None:
+    suite = _suite(root, ", ".join([words.subject(result), *words.context(result)]))
+    for check in result.checks:
+        outcome = "failure" if check.blocks and not words.was_skipped(check) else "skipped"
+        details = [text for finding in check.findings for text in _describe(finding)]
+        _case(
+            suite,
+            f"{check.id}: {check.criterion}",
+            None if check.verdict is Verdict.PASS else outcome,
+            words.codes(check),
+            details,
+        )
+    for finding in result.findings:
+        _case(suite, finding.code, "failure", finding.code, _describe(finding))
+
+
+def _describe(finding: Finding) -> list[str]:
+    return f"[{finding.code}] {words.place(finding)}  {finding.message}".split("\n")
+
+
+def _suite(root: Element, name: str) -> Element:
+    return SubElement(root, "testsuite", name=safe.line(name))
+
+
+def _case(suite: Element, name: str, outcome: str | None, message: str, details: list[str]) -> None:
+    case = SubElement(suite, "testcase", classname=suite.get("name", ""), name=safe.line(name))
+    if outcome:
+        SubElement(case, outcome, message=safe.line(message)).text = "\n".join(map(safe.line, details))

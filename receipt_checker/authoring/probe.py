@@ -1,0 +1,115 @@
+"""Measuring a task: how much damage to an accepted artifact does it catch?"""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from receipt_checker import formats
+from receipt_checker.authoring.mutations import Mutator
+from receipt_checker.authoring.workspace import Workspace
+from receipt_checker.errors import BadData, CannotCheck
+from receipt_checker.files import File, Files, Obstacle
+from receipt_checker.formats.document import Document
+from receipt_checker.formats.locations import spell
+from receipt_checker.progress import Progress
+from receipt_checker.results import Result, Verdict
+from receipt_checker.tasks.delivery import format_name
+from receipt_checker.tasks.runner import Runner
+from receipt_checker.tasks.task import Task
+from receipt_checker.tasks.units import Paths
+
+
+class Trial(NamedTuple):
+    """`remedy` is the check that would catch a survivor."""
+
+    name: str
+    artifact: str
+    at: str
+    change: str
+    caught: bool
+    reasons: list[str]
+    remedy: str | None
+
+
+class _Overlay(NamedTuple):
+    """The workspace with one file's bytes replaced, in memory."""
+
+    files: Files
+    path: str
+    data: bytes
+
+    def get(self, path: str) -> File | Obstacle | None:
+        return File.of(self.data) if path == self.path else self.files.get(path)
+
+    def paths(self) -> Iterable[str]:
+        return self.files.paths()
+
+
+def probe(workspace: Workspace, task: Task, artifact: str | None = None) -> list[Trial]:
+    runner = Runner(task, workspace.setting)
+    paths = _accepted_unit(workspace, runner, artifact)
+    trials = [trial for path in paths for trial in _probe_file(workspace, runner, paths, path)]
+    if not trials:
+        raise CannotCheck(
+            f"{paths[0]} holds no data that probe knows how to damage.", "It works on structured formats."
+        )
+    return trials
+
+
+def _probe_file(workspace: Workspace, runner: Runner[Task], paths: Paths, path: str) -> list[Trial]:
+    name = format_name(runner.task, path) or "text"
+    document = _document(runner, path, name)
+    if document is None:
+        return []
+
+    def judge(value: Any) -> Result:
+        return runner.judge(
+            paths, _Overlay(workspace.files, path, formats.write(value, name, document))
+        ).result
+
+    mutator = Mutator(runner.task, document)
+    # If merely saving it anew fails, every mutant would count as caught.
+    if failures := _failures(judge(mutator.value)):
+        raise CannotCheck(
+            f"The task rejects {path} once it is saved anew ({', '.join(failures)}), so it cannot be probed."
+        )
+    trials = []
+    with Progress(f"Probing {runner.task.id}", sum(1 for _ in mutator.mutations())) as progress:
+        for mutation in mutator.mutations():
+            reasons = _failures(judge(mutation.value))
+            remedy = None if reasons else mutation.remedy
+            trials.append(
+                Trial(
+                    mutation.name, path, spell(mutation.at), mutation.change, bool(reasons), reasons, remedy
+                )
+            )
+            progress.done += 1
+    return trials
+
+
+def _document(runner: Runner[Task], path: str, name: str) -> Document | None:
+    try:
+        document = formats.read(runner.sources.file(path).read(), name, runner.task.options)
+    except BadData:
+        return None
+    return None if isinstance(document.value, str) and not runner.task.parses else document
+
+
+def _failures(result: Result) -> list[str]:
+    """Only a FAIL is a catch. Every mutant lacks a confirmation, and so may the original."""
+    failed = (check for check in result.checks if check.verdict is Verdict.FAIL)
+    return list(dict.fromkeys(finding.code for check in failed for finding in check.findings))
+
+
+def _accepted_unit(workspace: Workspace, runner: Runner[Task], artifact: str | None) -> Paths:
+    rejected = []
+    for paths in workspace.units(runner.task):
+        if artifact is None or artifact in paths:
+            result = runner.judge(paths).result
+            if not (codes := set(result.reasons) - {"unconfirmed", "invalid_confirmation"}):
+                return paths
+            rejected.append(f"{paths[0]} has {', '.join(sorted(codes))}")
+    why = "; ".join(rejected[:3]) or f"{artifact} is not one of its artifacts"
+    advice = "Put a right delivery at the artifact's path. It need not be committed."
+    raise CannotCheck(
+        f"probe needs an artifact on disk that task {runner.task.id} accepts, but {why}.", advice
+    )

@@ -1,0 +1,65 @@
+"""The files on disk that a draft task is tried on. Nothing in them is trusted."""
+
+import os
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from receipt_checker.errors import CannotCheck
+from receipt_checker.files import Folder, read_file
+from receipt_checker.git.repo import Repo
+from receipt_checker.git.worktree import visible_paths
+from receipt_checker.receipts.confirmations import confirmer
+from receipt_checker.receipts.store import ReceiptStore
+from receipt_checker.results import Report
+from receipt_checker.tasks.manifest import parse_task
+from receipt_checker.tasks.rulebook import POLICY, Rulebook
+from receipt_checker.tasks.runner import Runner, Setting
+from receipt_checker.tasks.task import DraftTask, Task
+from receipt_checker.tasks.units import Paths, whole
+
+UNTRUSTED = (
+    "This result is untrusted: the manifest and all that it reads came from disk, and not from a base."
+)
+
+
+@dataclass(frozen=True)
+class Workspace:
+    files: Folder
+
+    @classmethod
+    def around(cls, start: Path) -> "Workspace":
+        """The work tree that holds `start` or, with no repository, `start` itself."""
+        try:
+            repo = Repo(start)
+            repo.require_work_tree()
+        except CannotCheck:
+            return cls(Folder(start))
+        return cls(Folder(repo.root, visible_paths(repo)))
+
+    @cached_property
+    def setting(self) -> Setting:
+        limits = Rulebook(DraftTask, self.files, [POLICY]).policy.limits
+        held = ReceiptStore(self.files)
+        return Setting(self.files, self.files, "on disk", limits, lambda task: confirmer(task, held))
+
+    def relative(self, typed: str) -> str:
+        """A path as typed in the current folder, as a manifest spells it."""
+        path = os.path.relpath(typed, self.files.root)
+        if path == "." or path.split("/")[0] == "..":
+            raise CannotCheck(
+                f"{typed} is not inside {self.files.root}.", "A task can name only files in its repository."
+            )
+        return path
+
+    def units(self, task: Task) -> list[Paths]:
+        return whole(task, filter(task.claim, self.files.paths()))
+
+    def verify(self, task: Task) -> Report:
+        runner = Runner(task, self.setting)
+        return Report(None, tuple(runner.judge(paths).result for paths in self.units(task)), (UNTRUSTED,))
+
+
+def draft_from(manifest: Path, task_id: str | None) -> DraftTask:
+    task = parse_task(DraftTask, str(manifest), read_file(manifest))
+    return replace(task, id=task_id) if task_id else task

@@ -1,0 +1,3 @@
+from receipt_checker.cli import run
+
+run()

@@ -1,0 +1,54 @@
+"""The two public functions. They import what they need when called, since every hook loads this module."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from receipt_checker.errors import CannotCheck
+from receipt_checker.results import Report, Result
+
+
+def judge(
+    manifest: str | bytes,
+    artifact: bytes,
+    *,
+    files: Mapping[str, bytes] | None = None,
+    path: str | None = None,
+    task: str = "task",
+) -> Result:
+    """Judge bytes against the text of a manifest, without git. No receipt comes of it.
+
+    `files` holds what the task reads, by the paths that the manifest uses. `path` is the artifact's
+    own, and defaults to the first that the manifest names. Raises CannotCheck if there is no verdict.
+    """
+    from receipt_checker.files import InMemory
+    from receipt_checker.limits import Limits
+    from receipt_checker.tasks.manifest import parse_task
+    from receipt_checker.tasks.runner import Runner, Setting
+    from receipt_checker.tasks.task import DraftTask
+
+    draft = parse_task(
+        DraftTask, f"{task}.toml", manifest.encode() if isinstance(manifest, str) else manifest
+    )
+    path = path or draft.artifacts[0].replace("**/", "").replace("**", "*").replace("*", "artifact")
+    delivered = InMemory({**(files or {}), path: artifact})
+    return Runner(draft, Setting(InMemory(files or {}), delivered, "in files", Limits())).judge([path]).result
+
+
+def check_repository(
+    path: str | os.PathLike[str] = ".",
+    *,
+    base: str | None = None,
+    commit: str | None = None,
+    audit: bool = False,
+) -> Report:
+    """Do what `receipt-checker check` does; `audit` is its --all. Raises CannotCheck where that exits 2."""
+    from receipt_checker.gates.check import check
+    from receipt_checker.git.repo import Repo
+    from receipt_checker.git.snapshots import Store
+
+    with Store(Repo(Path(path).absolute())) as store:
+        report = check(store, commit, base, audit)
+    if report.errors:
+        raise CannotCheck("\n".join(report.errors))
+    return report

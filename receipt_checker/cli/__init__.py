@@ -1,0 +1,113 @@
+"""The command line. Each command is a module with `EXAMPLES`, `configure` and `run`, imported when used."""
+
+import argparse
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from receipt_checker.cli import output
+from receipt_checker.errors import CannotCheck
+from receipt_checker.version import __version__
+
+COMMANDS = {
+    "init": "set up .receipt-checker/ in this repository",
+    "install": "install the git hooks, a server's hook or an agent's stop hook",
+    "uninstall": "remove them, and put back the hooks that were there before",
+    "new": "write a task from an input and a sample",
+    "lint": "check the manifests and the policy in the work tree",
+    "probe": "measure what a task would miss",
+    "check": "judge the staged change, a commit, or every artifact",
+    "stage": "judge the staged change, and stage its receipts",
+    "verify": "judge a whole task from the files on disk",
+    "resume": "judge a task afresh, beside its last checkpoint",
+    "status": "show where each task stands",
+    "confirm": "sign a confirmation of a task's staged artifacts",
+    "prune": "remove superseded receipts",
+    "doctor": "show what is set up, and how to fix what is not",
+    "schema": "print the JSON Schema of a task, the policy or a receipt",
+    "hook": "what git, pre-commit and agents call",
+    "demo": "watch it work in a temporary repository",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise CannotCheck(f"{message[:1].upper()}{message[1:]}.", f"See: {self.prog} --help")
+
+
+def run() -> NoReturn:
+    """The program's entry point."""
+    # A run is short and makes few cycles, while a large artifact makes millions of objects to scan.
+    gc.disable()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    status = main(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
+
+
+def main(argv: Sequence[str]) -> int:
+    """Exit 0: accepted. 1: blocked. 2: could not check."""
+    try:
+        status = _dispatch(list(argv))
+        sys.stdout.flush()
+        return status
+    except CannotCheck as error:
+        return output.fail(str(error), argv)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 2
+    except (OSError, MemoryError, KeyboardInterrupt) as error:
+        return output.fail(output.describe(error), argv)
+    except Exception as error:
+        import traceback
+
+        traceback.print_exc()
+        return output.fail(
+            f"This is a bug in receipt-checker {__version__}: {error!r}\nPlease report it.", argv
+        )
+
+
+def _dispatch(argv: list[str]) -> int:
+    name = argv[0] if argv else None
+    if name in ("--version", "-h", "--help"):
+        print(f"receipt-checker {__version__}" if name == "--version" else _overview())
+        return 0
+    if name is None:
+        print(_overview(), file=sys.stderr)
+        return 2
+    if name not in COMMANDS:
+        from receipt_checker.tasks.rules_file import nearest
+
+        raise CannotCheck(
+            f"There is no command {name!r}; {nearest(name, COMMANDS)}", "See: receipt-checker --help"
+        )
+    command = import_module(f"{__name__}.{name}")
+    parser = _Parser(
+        prog=f"receipt-checker {name}",
+        description=command.__doc__,
+        epilog="examples:\n" + "\n".join(f"  receipt-checker {line}" for line in command.EXAMPLES),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        # An abbreviation that works today would break when a flag is added.
+        allow_abbrev=False,
+    )
+    command.configure(parser)
+    status: int = command.run(parser.parse_args(argv[1:]))
+    return status
+
+
+def _overview() -> str:
+    commands = "\n".join(f"  {name:<10} {summary}" for name, summary in COMMANDS.items())
+    return (
+        "usage: receipt-checker COMMAND [OPTIONS]\n\n"
+        "Verify what coding agents deliver, against tasks that they cannot edit.\n\n"
+        f"commands:\n{commands}\n\n"
+        "example:\n  receipt-checker new inventory --artifact report.json --input stock.csv\n\n"
+        "Each command has its own --help. --version prints the version.\n"
+        "Exit 0: accepted. 1: blocked. 2: could not check."
+    )

@@ -1,0 +1,33 @@
+"""Say which base is in use and why, which hooks are active and what is missing. Exit 1 on a problem."""
+
+import argparse
+import sys
+
+from receipt_checker.cli import here, output
+from receipt_checker.report import safe
+from receipt_checker.report.text import paint
+from receipt_checker.setup.doctor import NOTE, OK, PROBLEM, diagnose
+
+EXAMPLES = ("doctor",)
+
+_TONES = {OK: "PASS", NOTE: "UNKNOWN", PROBLEM: "FAIL"}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    output.add_format(parser, output.TEXT_OR_JSON)
+
+
+def run(args: argparse.Namespace) -> int:
+    with here.store() as store:
+        found = list(diagnose(store))
+    healthy = all(item.state != PROBLEM for item in found)
+    if args.format == "json":
+        output.print_json({"healthy": healthy, "diagnoses": [item._asdict() for item in found]})
+        return int(not healthy)
+    for topic, state, message, fix in found:
+        print(
+            paint(f"{state:<8}", output.wants_colour(sys.stdout), _TONES[state]),
+            safe.line(f"{topic}: {message}"),
+        )
+        output.say(f"         fix: {line}" for line in fix.splitlines())
+    return int(not healthy)

@@ -1,0 +1,14 @@
+"""The repository that a command is run in."""
+
+from pathlib import Path
+
+from receipt_checker.git.repo import Repo
+from receipt_checker.git.snapshots import Store
+
+
+def repo() -> Repo:
+    return Repo(Path.cwd())
+
+
+def store() -> Store:
+    return Store(repo())

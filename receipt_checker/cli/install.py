@@ -1,0 +1,55 @@
+"""Install the plain git hooks. Hooks that are already there keep running, and so does pre-commit."""
+
+import argparse
+from collections.abc import Iterator
+
+from receipt_checker.cli import here, output
+from receipt_checker.errors import CannotCheck
+from receipt_checker.git import base as bases
+from receipt_checker.git.repo import Repo
+from receipt_checker.setup import agent_settings, git_hooks
+from receipt_checker.setup.agents import AGENTS
+
+EXAMPLES = ("install", "install --agent claude", "install --server")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--server", action="store_true", help="the pre-receive hook of a bare repository")
+    where.add_argument("--agent", choices=list(AGENTS), action="append", help="this coding agent's stop hook")
+    output.add_format(parser, output.TEXT_OR_JSON)
+
+
+def run(args: argparse.Namespace) -> int:
+    repo = here.repo()
+    if args.server == repo.has_work_tree:
+        problem = "--server is for a bare repository." if args.server else "This repository has no work tree."
+        raise CannotCheck(problem, "Use install in a clone, and install --server where it pushes to.")
+    steps = _server(repo) if args.server else _agents(repo, args.agent) if args.agent else _client(repo)
+    return output.done(steps, args.format)
+
+
+def _client(repo: Repo) -> Iterator[str]:
+    yield from git_hooks.install(repo, list(git_hooks.CLIENT_HOOKS))
+    folder = repo.hooks_dir().resolve()
+    if not (folder.is_relative_to(repo.root) or folder.is_relative_to(repo.common_dir)):
+        yield f"note: every repository whose core.hooksPath is {folder} now runs these hooks."
+
+
+def _agents(repo: Repo, names: list[str]) -> Iterator[str]:
+    for name in names:
+        yield agent_settings.install(repo.root, name)
+    if "codex" in names:
+        yield "note: Codex runs the hook only once you have trusted it."
+
+
+def _server(repo: Repo) -> Iterator[str]:
+    from receipt_checker.setup.doctor import unprotected
+
+    gaps, choice = list(unprotected(repo)), bases.choose_on_server(repo)
+    yield from git_hooks.install(repo, [git_hooks.SERVER_HOOK])
+    pending = "" if bases.resolve(repo, choice) else " It does not exist yet, and has to be pushed first."
+    yield f"The base is {choice.candidates[0]}, because {choice.why}.{pending}"
+    for gap in gaps:
+        yield f"note: {gap.message}."
+        yield f"      To close that: {gap.fix}"

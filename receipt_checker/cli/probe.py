@@ -1,0 +1,67 @@
+"""Damage an accepted artifact in memory, as agents do, and report what the task misses.
+
+The task is the one in the work tree, or else the one on the base. Every file is read from disk.
+Exit 1 if a mutant survives.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from receipt_checker.authoring.probe import Trial, probe
+from receipt_checker.authoring.workspace import Workspace, draft_from
+from receipt_checker.cli import here, output
+from receipt_checker.errors import CannotCheck
+from receipt_checker.gates.trust import local_trust
+from receipt_checker.report import safe
+from receipt_checker.report.text import paint
+from receipt_checker.tasks.rulebook import manifest_path
+from receipt_checker.tasks.task import Task
+
+EXAMPLES = ("probe inventory", "probe --manifest draft.toml --format json")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("task", metavar="TASK", nargs="?", help="the task's id")
+    parser.add_argument("--manifest", metavar="FILE", type=Path, help="probe this draft; needs no repository")
+    parser.add_argument(
+        "--artifact", metavar="PATH", help="which artifact to damage; by default the first accepted"
+    )
+    output.add_format(parser, output.TEXT_OR_JSON)
+
+
+def run(args: argparse.Namespace) -> int:
+    workspace = Workspace.around(Path.cwd())
+    task = _task(args, workspace)
+    trials = probe(workspace, task, args.artifact and workspace.relative(args.artifact))
+    caught = sum(trial.caught for trial in trials)
+    if args.format == "json":
+        mutations = [trial._asdict() for trial in trials]
+        output.print_json({"task": task.id, "caught": caught, "total": len(trials), "mutations": mutations})
+    else:
+        _print(trials)
+        print(f"\nTask {task.id} caught {caught} of {len(trials)} mutants.")
+    return int(caught < len(trials))
+
+
+def _task(args: argparse.Namespace, workspace: Workspace) -> Task:
+    if args.manifest:
+        return draft_from(args.manifest, args.task)
+    if args.task is None:
+        raise CannotCheck("Name a task, or pass --manifest FILE.")
+    if (manifest := workspace.files.root / manifest_path(args.task)).exists():
+        return draft_from(manifest, None)
+    with here.store() as store:
+        return local_trust(store).task(args.task)
+
+
+def _print(trials: list[Trial]) -> None:
+    colour = output.wants_colour(sys.stdout)
+    for name in dict.fromkeys(trial.name for trial in trials if trial.caught):
+        caught = [trial for trial in trials if trial.name == name and trial.caught]
+        reasons = dict.fromkeys(code for trial in caught for code in trial.reasons)
+        print(f"{paint('caught  ', colour, 'PASS')}  {name} x{len(caught)}  [{', '.join(reasons)}]")
+    for trial in (trial for trial in trials if not trial.caught):
+        damage = safe.line(f"{trial.artifact} {trial.at}: {trial.change}")
+        print(f"{paint('SURVIVED', colour, 'FAIL')}  {trial.name}  {damage}")
+        print(f"          would be caught by {safe.line(trial.remedy)}")

@@ -1,0 +1,24 @@
+"""Remove the receipts that are superseded or belong to nothing, and stage that."""
+
+import argparse
+
+from receipt_checker.cli import here, output
+from receipt_checker.gates.prune import prune
+from receipt_checker.gates.trust import local_trust
+
+EXAMPLES = ("prune",)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    output.add_base(parser)
+    output.add_format(parser, output.TEXT_OR_JSON)
+
+
+def run(args: argparse.Namespace) -> int:
+    with here.store() as store:
+        removed = prune(local_trust(store, args.base))
+    if args.format == "json":
+        output.print_json({"removed": removed})
+    else:
+        output.say([f"Removed {path}" for path in removed] or ["Nothing to prune."])
+    return 0

@@ -1,0 +1,28 @@
+"""Do by hand what the commit hook does: judge the staged change, and stage its receipts."""
+
+import argparse
+
+from receipt_checker.cli import here, output
+from receipt_checker.gates import audit, commit
+from receipt_checker.gates.trust import local_trust
+from receipt_checker.values import count
+
+EXAMPLES = ("stage", "stage --all")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--all", action="store_true", help="also supply every missing, stale or invalid receipt"
+    )
+    output.add_base(parser)
+    output.add_format(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    with here.store() as store:
+        trust = local_trust(store, args.base)
+        report, staged = audit.stage_all(trust) if args.all else commit.gate(trust, "stage")
+    status = output.show(report, args.format)
+    if staged and args.format == "text":
+        print(f"Staged {count(staged, 'receipt')}.")
+    return status

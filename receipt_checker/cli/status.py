@@ -1,0 +1,53 @@
+"""Show where each task stands, by the files on disk, with the next step. It reports, and never blocks."""
+
+import argparse
+import sys
+
+from receipt_checker.cli import here, output
+from receipt_checker.gates.status import Standing, standings
+from receipt_checker.gates.trust import local_trust
+from receipt_checker.report import json_report, safe
+from receipt_checker.report.text import paint
+from receipt_checker.results import Report
+
+EXAMPLES = ("status", "status --format json")
+
+_TONES = {"accepted": "PASS", "failing": "FAIL", "error": "FAIL"}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    output.add_base(parser)
+    output.add_format(parser, output.TEXT_OR_JSON)
+
+
+def run(args: argparse.Namespace) -> int:
+    with here.store() as store:
+        trust = local_trust(store, args.base)
+        found, errors = standings(trust)
+    if args.format == "json":
+        common = json_report.as_object(Report(trust.base, errors=tuple(errors)))
+        fields: dict[str, object] = {name: common[name] for name in ("base", "error") if name in common}
+        output.print_json({**fields, "tasks": [standing._asdict() for standing in found]})
+    else:
+        print(
+            "\n".join(_table(found))
+            or safe.line(f"There is no task {trust.where}. Write one with: receipt-checker new")
+        )
+        output.say(line for error in errors for line in f"\nerror: {error}".split("\n"))
+    return 2 if errors else 0
+
+
+def _table(found: list[Standing]) -> list[str]:
+    width = max((len(standing.task) for standing in found), default=0)
+    states = max((len(standing.state) for standing in found), default=0)
+    lines = []
+    for task, state, reasons, step in found:
+        shown = paint(
+            state.replace("_", " ").ljust(states),
+            output.wants_colour(sys.stdout),
+            _TONES.get(state, "UNKNOWN"),
+        )
+        codes = f"[{', '.join(reasons)}]  " if reasons and state != "pending" else ""
+        advice = safe.line(f"{codes}next: {step}") if step != "none" else ""
+        lines.append(f"{task:<{width}}  {shown}  {advice}".rstrip())
+    return lines

@@ -1,0 +1,46 @@
+"""Judge a whole task from the files on disk, an undelivered artifact included."""
+
+import argparse
+from pathlib import Path
+
+from receipt_checker.cli import here, output
+from receipt_checker.errors import CannotCheck
+from receipt_checker.gates import disk, memory
+from receipt_checker.gates.trust import local_trust
+from receipt_checker.receipts import checkpoints
+
+EXAMPLES = ("verify inventory", "verify inventory --checkpoint handover.json", "verify --manifest draft.toml")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("task", metavar="TASK", nargs="?", help="the id of a task on the base")
+    parser.add_argument("--manifest", metavar="FILE", type=Path, help="try a draft; needs no repository")
+    parser.add_argument("--checkpoint", metavar="FILE", type=Path, help="write the checkpoint here too")
+    output.add_base(parser)
+    output.add_format(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.manifest:
+        return _draft(args)
+    if args.task is None:
+        raise CannotCheck("Name a task, or pass --manifest FILE.", "receipt-checker status lists the tasks.")
+    with here.store() as store:
+        trust = local_trust(store, args.base)
+        report, rulings = disk.verify(trust, trust.task(args.task))
+        memory.record(trust, rulings, "verify", whole=[args.task])
+        if args.checkpoint and rulings:
+            checkpoints.save(
+                args.checkpoint, memory.capture(trust, rulings, "verify", [args.task])[args.task]
+            )
+    return output.show(report, args.format)
+
+
+def _draft(args: argparse.Namespace) -> int:
+    from receipt_checker.authoring.workspace import Workspace, draft_from
+
+    if args.checkpoint or args.base:
+        raise CannotCheck(
+            "A draft has no base and leaves no checkpoint.", "Drop --manifest, or the other flag."
+        )
+    return output.show(Workspace.around(Path.cwd()).verify(draft_from(args.manifest, args.task)), args.format)

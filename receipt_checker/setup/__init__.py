@@ -1,0 +1,1 @@
+"""Installing hooks into git and into coding agents, and finding out which are really active."""

@@ -1,0 +1,174 @@
+"""What is really set up in a repository, with the fix for what is not."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from receipt_checker.checks.confirmation import Confirmation
+from receipt_checker.errors import CannotCheck, MissingExtra
+from receipt_checker.formats import format_of
+from receipt_checker.gates.server import RULE_SIGNERS, rule_signers
+from receipt_checker.gates.trust import Trust, local_trust
+from receipt_checker.git import base as bases
+from receipt_checker.git.repo import Repo
+from receipt_checker.git.snapshots import Store
+from receipt_checker.setup import agent_settings, git_hooks
+from receipt_checker.setup.agents import AGENTS
+from receipt_checker.tasks.rulebook import TASKS_DIR
+from receipt_checker.tasks.task import Task
+from receipt_checker.values import count
+
+OK, NOTE, PROBLEM = "ok", "note", "problem"
+
+
+class Diagnosis(NamedTuple):
+    topic: str
+    state: str
+    message: str
+    fix: str = ""
+
+
+def diagnose(store: Store) -> Iterator[Diagnosis]:
+    repo = store.repo
+    tasks: list[Task] = []
+    try:
+        trust = local_trust(store)
+        yield from _base(trust)
+        tasks += trust.rules.tasks.values()
+    except CannotCheck as error:
+        yield Diagnosis("base", PROBLEM, error.message, error.advice)
+    yield from _client_hooks(repo) if repo.has_work_tree else _server(repo)
+    yield from _tools(tasks)
+
+
+def unprotected(repo: Repo) -> Iterator[Diagnosis]:
+    """What a server's hook does not stop, as it is configured."""
+    if rule_signers(repo) is None:
+        message = "the rules are unprotected: one push to the base can weaken a task for the next"
+        yield Diagnosis("rules", NOTE, message, f"git config {RULE_SIGNERS} /path/to/allowed_signers")
+    if not repo.flag("receipt-checker.allowCommands"):
+        message = "command checks are deferred to CI, and their receipts are taken at their word here"
+        yield Diagnosis(
+            "commands",
+            NOTE,
+            message,
+            "require the CI check, or: git config receipt-checker.allowCommands true",
+        )
+
+
+def _base(trust: Trust) -> Iterator[Diagnosis]:
+    repo = trust.store.repo
+    if trust.base is None:
+        yield Diagnosis("base", NOTE, "there is no commit yet, so nothing is trusted", "commit a task first")
+        return
+    choice = bases.choose(repo)
+    why = choice.why if bases.resolve(repo, choice) == trust.base else "the policy's bases name it"
+    yield Diagnosis("base", OK, f"{trust.base.ref} at {trust.base.commit[:12]}, because {why}")
+    yield from (Diagnosis("base", NOTE, note) for note in trust.notes())
+    for error in trust.rules.broken:
+        yield Diagnosis(
+            "tasks", PROBLEM, error.message, f"repair it {trust.where}; receipt-checker lint helps"
+        )
+    yield Diagnosis("tasks", OK, f"{count(len(trust.rules.tasks), 'task')} {trust.where}")
+    waiting = [
+        path.stem
+        for path in sorted((repo.root / TASKS_DIR).glob("*.toml"))
+        if f"{TASKS_DIR}{path.name}" not in trust.snapshot.entries
+    ]
+    if waiting:
+        yield Diagnosis(
+            "tasks",
+            NOTE,
+            f"not {trust.where} yet: {', '.join(waiting)}",
+            "land them there to make them count",
+        )
+
+
+def _client_hooks(repo: Repo) -> Iterator[Diagnosis]:
+    folder = repo.hooks_dir()
+    for name, hook_id in git_hooks.CLIENT_HOOKS.items():
+        plain = _plain_hook(folder, name, "receipt-checker install")
+        if (
+            plain.state == PROBLEM
+            and os.access(folder / name, os.X_OK)
+            and git_hooks.framework_runs(repo, folder, name)
+        ):
+            skipped = hook_id in os.environ.get("SKIP", "").split(",")
+            yield (
+                Diagnosis(name, PROBLEM, f"SKIP turns {hook_id} off", "unset SKIP")
+                if skipped
+                else Diagnosis(name, OK, f"active, as pre-commit's {hook_id}")
+            )
+        else:
+            yield plain
+    if _plain_hook(folder, "pre-push", "").state == OK:
+        yield Diagnosis("several refs", OK, "every ref of a push is checked")
+    else:
+        message = "a push of several refs is not covered: pre-commit alone checks only the first"
+        yield Diagnosis("several refs", PROBLEM, message, "receipt-checker install")
+    for name in AGENTS:
+        if agent_settings.is_installed(repo.root, name):
+            yield Diagnosis(name, OK, f"stop hook in {AGENTS[name].settings}")
+
+
+def _server(repo: Repo) -> Iterator[Diagnosis]:
+    yield _plain_hook(repo.hooks_dir(), git_hooks.SERVER_HOOK, "receipt-checker install --server")
+    try:
+        yield from unprotected(repo)
+    except CannotCheck as error:
+        yield Diagnosis(
+            "rules", PROBLEM, error.message, f"git config {RULE_SIGNERS} /path/to/allowed_signers"
+        )
+
+
+def _plain_hook(folder: Path, name: str, fix: str) -> Diagnosis:
+    path = git_hooks.slot(folder, name)
+    if not git_hooks.is_ours(path):
+        return Diagnosis(name, PROBLEM, f"not installed in {folder}", fix)
+    for script in (path, folder / name):
+        if not os.access(script, os.X_OK):
+            return Diagnosis(
+                name, PROBLEM, f"{script} is not executable, so git ignores it", f"chmod +x {script}"
+            )
+    python = git_hooks.interpreter_of(path)
+    if not (python and os.access(python, os.X_OK)) and not shutil.which("receipt-checker"):
+        return Diagnosis(name, PROBLEM, f"{path} runs a Python that is gone", fix)
+    return Diagnosis(name, OK, f"active, at {path}")
+
+
+def _tools(tasks: list[Task]) -> Iterator[Diagnosis]:
+    for extra, package, needs in (("sql", "duckdb", _has_query), ("xlsx", "openpyxl", _has_workbook)):
+        users = [task.id for task in tasks if needs(task)]
+        if find_spec(package):
+            yield Diagnosis(f"extra {extra}", OK, "installed")
+        else:
+            message = f"not installed, and needed by {', '.join(users) or 'no task'}"
+            yield Diagnosis(
+                f"extra {extra}",
+                PROBLEM if users else NOTE,
+                message,
+                MissingExtra.named(extra, package, "").advice,
+            )
+    confirming = any(
+        isinstance(step.check, Confirmation) and step.check.signers for task in tasks for step in task.steps
+    )
+    if confirming and not shutil.which("ssh-keygen"):
+        yield Diagnosis(
+            "ssh-keygen", PROBLEM, "not found, and confirmations need it", "install OpenSSH 8.2 or newer"
+        )
+
+
+def _has_query(task: Task) -> bool:
+    return any(step.check.needs.query for step in task.steps)
+
+
+def _has_workbook(task: Task) -> bool:
+    formats = {
+        task.format,
+        *map(format_of, task.artifacts),
+        *(source.format for source in task.inputs.values()),
+    }
+    return "xlsx" in formats

@@ -3,17 +3,15 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from receipt_checker.errors import CannotCheck
 from receipt_checker.globs import parents
 
 
-@dataclass(frozen=True)
-class File:
+class File(NamedTuple):
     """A regular file. Its size is known before it is read.
 
     `digest` is set where the SHA-256 is known without reading, as it is for Git LFS.
@@ -32,8 +30,7 @@ class File:
         return self.digest or sha256(self.read())
 
 
-@dataclass(frozen=True)
-class Obstacle:
+class Obstacle(NamedTuple):
     """What stands where a file should be, in words: "reports is a symbolic link"."""
 
     description: str

@@ -1,6 +1,6 @@
 """Bounds on the work that any one file can cause. docs/limits.md explains each."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 MIB = 1024 * 1024
 
@@ -14,8 +14,7 @@ MAX_FINDINGS = 20
 MAX_OWN_FILE = 16 * MIB
 
 
-@dataclass(frozen=True)
-class Limits:
+class Limits(NamedTuple):
     """The limits that `[limits]` in the policy can move."""
 
     max_bytes: int = 256 * MIB

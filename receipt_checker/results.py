@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 NOT_EVALUATED = "not_evaluated"
@@ -70,14 +71,14 @@ class Result:
     def sha256(self) -> str | None:
         return self.files[0][1] if self.files else None
 
-    @property
+    @cached_property
     def verdict(self) -> Verdict:
         verdicts = {check.verdict for check in self.checks}
         if not verdicts or Verdict.FAIL in verdicts:
             return Verdict.FAIL
         return Verdict.UNKNOWN if Verdict.UNKNOWN in verdicts else Verdict.PASS
 
-    @property
+    @cached_property
     def accepted(self) -> bool:
         return bool(self.checks) and not self.findings and not any(check.blocks for check in self.checks)
 

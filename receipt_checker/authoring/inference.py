@@ -52,7 +52,7 @@ class Found:
     def reading_nulls(self, words: list[str]) -> "Found":
         if not isinstance(self.document, Grid) or not words:
             return self
-        grid = Grid(self.document.columns, replace(self.document.options, nulls=("", *words)))
+        grid = Grid(self.document.columns, self.document.options._replace(nulls=("", *words)))
         grid.point_may_group = self.document.point_may_group
         return replace(self, document=grid)
 

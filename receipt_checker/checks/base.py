@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 from receipt_checker.files import File
@@ -76,8 +77,7 @@ class Outcome(NamedTuple):
         return cls(Verdict.UNKNOWN, message, (Finding(code, message),))
 
 
-@dataclass(frozen=True)
-class Needs:
+class Needs(NamedTuple):
     """What a check reads, as far as its options tell.
 
     `inputs` maps each input to the columns looked for in it. `files` are patterns on the base.
@@ -85,9 +85,9 @@ class Needs:
 
     reads: Literal["data", "text", "bytes"] = "data"
     locations: tuple[Location, ...] = ()
-    tables: Mapping[Location, "Columns"] = field(default_factory=dict)
+    tables: Mapping[Location, "Columns"] = MappingProxyType({})
     names: frozenset[str] = frozenset()
-    inputs: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    inputs: Mapping[str, frozenset[str]] = MappingProxyType({})
     files: tuple[str, ...] = ()
     query: str | None = None
 

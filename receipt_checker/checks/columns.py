@@ -1,7 +1,7 @@
 """Declared columns, and taking a table of typed values out of a document."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
 from datetime import date
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -43,8 +43,7 @@ SCHEMA: dict[str, Any] = {
 COLUMNS = {"$ref": "#/$defs/columns"}
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(NamedTuple):
     type: str
     min: Any = None
     max: Any = None
@@ -199,8 +198,10 @@ def _check_range(values: list[Any], column: Column, complain: Callable[[int, Bad
             f"is above the maximum of {column.max}" if column.max is not None and value > column.max else None
         )
 
-    present = [value for value in values if value is not None and value is not cells.BAD]
-    if present and (fault(min(present)) or fault(max(present))):
-        for index, value in enumerate(values):
-            if value is not None and value is not cells.BAD and (problem := fault(value)):
-                complain(index, BadData(problem))
+    # A null or a bad cell cannot be ordered, and then each value is looked at.
+    with suppress(TypeError, ValueError):
+        if not (fault(min(values)) or fault(max(values))):
+            return
+    for index, value in enumerate(values):
+        if value is not None and value is not cells.BAD and (problem := fault(value)):
+            complain(index, BadData(problem))

@@ -1,6 +1,5 @@
 """Where the expected rows of a `rows` check come from: the manifest, an input or a query."""
 
-from dataclasses import replace
 from typing import Any
 
 from receipt_checker.checks.base import INPUT_PATH, LOCATION, TEXT
@@ -43,7 +42,7 @@ class Expectation:
         self._at = locations.parse(options["at"]) if "at" in options else None
         self.input_names = {name: options.get("rename", {}).get(name, name) for name in columns}
         # Limits bind the artifact. A trusted row outside them shows up as a row that is missing.
-        self._columns = {name: replace(column, min=None, max=None) for name, column in columns.items()}
+        self._columns = {name: column._replace(min=None, max=None) for name, column in columns.items()}
         self._inline = _inline(options["rows"], self._columns) if "rows" in options else None
 
     @property

@@ -36,6 +36,18 @@ def agree(column: Column, left: Any, right: Any) -> bool:
     return bool(EXACT.subtract(left, right).copy_abs() <= column.tolerance)
 
 
+def equal_by_key(observed: Table, expected: Table, key: Sequence[str]) -> bool:
+    """Whether both have the same rows, each under its own key. The usual case, settled with one dict."""
+    if observed.length != expected.length:
+        return False
+    others = [name for name in observed.columns if name not in key]
+    remaining = dict(zip(keys(observed, key), keys(observed, others), strict=True))
+    try:
+        return list(map(remaining.pop, keys(expected, key))) == keys(expected, others)
+    except KeyError:
+        return False
+
+
 def unmatched(observed: Table, expected: Table, columns: Columns) -> tuple[list[int], list[int]]:
     """The indexes of the rows on each side that have no partner on the other."""
     if observed.columns == expected.columns:

@@ -64,9 +64,12 @@ class Rows(DocumentCheck):
         table, findings = extract(document, self.at, self.columns, self.max_rows, sources.tables[self.at])
         if findings.shown:
             return findings
+        expected = self.prepare(sources)
+        if expected is not None and self.key and matching.equal_by_key(table, expected, self.key):
+            return findings
         if self.key:
             self._report_repeats(table, findings)
-        if (expected := self.prepare(sources)) is not None:
+        if expected is not None:
             self._compare(table, expected, findings)
         return findings
 

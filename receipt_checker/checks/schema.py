@@ -3,6 +3,8 @@
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from decimal import Decimal
+from functools import cache
 from typing import Any, ClassVar, NamedTuple
 from urllib.parse import quote, unquote
 
@@ -23,7 +25,10 @@ _MASK = "\ue000"
 
 
 class _Compiled(NamedTuple):
-    validator: Any
+    """`quick` leaves the numeric bounds to the library, which is exact while all numbers are short."""
+
+    exact: Callable[[], Any]
+    quick: Any
     files: list[str]
 
 
@@ -48,21 +53,22 @@ class Schema(DocumentCheck):
         self.needs = Needs(files=(self.path,) if self.path else ())
 
     def prepare(self, sources: Sources) -> _Compiled:
-        return sources.once(self, lambda: self._compile(sources, []))
+        return sources.once(self, lambda: self._compile(sources))
 
     def referenced(self, sources: Sources) -> list[str]:
         """The files that it reaches, as far as it gets if it is broken."""
-        files: list[str] = []
+        loaded: dict[str, Any] = {}
         with suppress(CannotCheck):
-            self._compile(sources, files)
-        return files
+            self._validator(sources, loaded, {})
+        return list(loaded)
 
     def bound_files(self, sources: Sources, artifacts: Sequence[str]) -> Iterable[str]:
         return self.prepare(sources).files
 
     def inspect(self, document: Document, sources: Sources) -> Findings:
         findings = Findings()
-        validator = self.prepare(sources).validator
+        compiled = self.prepare(sources)
+        validator = compiled.quick if compiled.quick and document.short_numbers else compiled.exact()
         value = typed_value(document, sources.tables.get((), {}))
         if not validator.is_valid(value):
             for error in validator.iter_errors(value):
@@ -72,34 +78,39 @@ class Schema(DocumentCheck):
                 findings.add(Finding("schema_violation", "$ does not satisfy the schema", "$"))
         return findings
 
-    def _compile(self, sources: Sources, files: list[str]) -> _Compiled:
+    def _compile(self, sources: Sources) -> _Compiled:
+        loaded: dict[str, Any] = {}
+        quick = self._validator(sources, loaded, {})
+        short = all(_is_short(value) for _, value in locations.leaves([self.inline, *loaded.values()]))
+        exact = cache(lambda: self._validator(sources, {}, _EXACT_BOUNDS))
+        return _Compiled(exact, quick if short else None, list(loaded))
+
+    def _validator(self, sources: Sources, loaded: dict[str, Any], keywords: dict[str, Any]) -> Any:
         import jsonschema_rs
 
         failures: list[CannotCheck] = []
 
         def retrieve(uri: str) -> Any:
             try:
-                return _load(uri, sources, files)
+                return _load(uri, sources, loaded)
             except CannotCheck as error:
                 # The library wraps what a retriever raises, and loses its type.
                 failures.append(error)
                 raise
 
         uri = _ROOT + quote(self.path or "")
-        schema = retrieve(uri) if self.path else self.inline
         try:
-            validator = jsonschema_rs.validator_for(
-                schema,
+            return jsonschema_rs.validator_for(
+                retrieve(uri) if self.path else self.inline,
                 base_uri=uri,
                 retriever=retrieve,
                 validate_formats=self.formats,
                 pattern_options=jsonschema_rs.RegexOptions(),
-                keywords=_EXACT_BOUNDS,
+                keywords=keywords,
                 mask=_MASK,
             )
         except (ValueError, jsonschema_rs.ReferencingError) as error:
             raise failures[0] if failures else sources.broken(self._explain(error)) from error
-        return _Compiled(validator, files)
 
     def _explain(self, error: Exception) -> str:
         problem = str(error).partition("\n")[0]
@@ -111,19 +122,27 @@ class Schema(DocumentCheck):
         return f"{self.path or 'its inline schema'} is not a usable JSON Schema: {problem}{hint}"
 
 
-def _load(uri: str, sources: Sources, files: list[str]) -> Any:
+def _load(uri: str, sources: Sources, loaded: dict[str, Any]) -> Any:
     if not uri.startswith(_ROOT):
         raise sources.broken(
             f"a schema refers to {uri}, but a reference must be a relative path to a file {sources.where}, "
             "from a schema with no absolute $id"
         )
     path = unquote(uri.removeprefix(_ROOT))
-    files.append(path)
+    loaded[path] = None
     name = formats.format_of(path)
-    schema = sources.parse(path, name if name in ("yaml", "toml") else "json", ReadOptions()).value
+    schema = loaded[path] = sources.parse(
+        path, name if name in ("yaml", "toml") else "json", ReadOptions()
+    ).value
     if not isinstance(schema, dict | bool):
         raise sources.broken(f"{path} is not a JSON Schema: its root is not an object")
     return schema
+
+
+def _is_short(value: Any) -> bool:
+    if isinstance(value, Decimal):
+        return len(value.as_tuple().digits) <= 15 and abs(value.adjusted()) < 100
+    return not is_number(value) or abs(value) < 2**53
 
 
 def _finding(error: Any, root: Any) -> Finding:

@@ -1,7 +1,6 @@
 """Everything that a task's checks may read besides the artifact."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
 from receipt_checker import formats
@@ -29,8 +28,7 @@ class Confirmed(NamedTuple):
 Confirmer = Callable[[str, Sequence[Artifact], bytes], Confirmed]
 
 
-@dataclass(frozen=True)
-class Input:
+class Input(NamedTuple):
     path: str
     from_change: bool
     format: str
@@ -39,8 +37,7 @@ class Input:
     columns: Columns
 
 
-@dataclass(frozen=True)
-class Sources:
+class Sources(NamedTuple):
     """`claim` gives the pattern by which the task claims a path. `where` names the base in messages."""
 
     task: str
@@ -84,13 +81,13 @@ class Sources:
         data = self.file(path, from_change).read()
         self.cache["digest", path, from_change] = sha256(data)
         try:
-            return formats.read(data, name, replace(options, max_bytes=self.limits.max_bytes))
+            return formats.read(data, name, options._replace(max_bytes=self.limits.max_bytes))
         except BadData as error:
             raise self.broken(f"{_place(path, error.line)} is not valid {name}: {error}") from error
 
     def document(self, name: str, structured: bool = True) -> Document:
         source = self.inputs[name]
-        options = replace(source.options, structured=structured)
+        options = source.options._replace(structured=structured)
         return self.once(
             ("input", name, structured),
             lambda: self.parse(source.path, source.format, options, source.from_change),

@@ -1,6 +1,7 @@
 """The command line. Each command is a module with `EXAMPLES`, `configure` and `run`, imported when used."""
 
 import argparse
+import contextlib
 import gc
 import io
 import os
@@ -47,8 +48,11 @@ def run() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     status = main(sys.argv[1:])
-    gc.freeze()
-    sys.exit(status)
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(OSError):
+            stream.flush()
+    # Everything is closed. Freeing each object one by one would only keep the user waiting.
+    os._exit(status)
 
 
 def main(argv: Sequence[str]) -> int:

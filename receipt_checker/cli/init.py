@@ -1,4 +1,4 @@
-"""Set up .receipt-checker/ with a policy and the schemas that editors complete from. It overwrites nothing."""
+"""Set up .receipt-checker/ with a policy and the schemas that editors complete from."""
 
 import argparse
 from pathlib import Path

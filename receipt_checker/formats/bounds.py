@@ -7,7 +7,8 @@ from receipt_checker.limits import MAX_DEPTH, MAX_DIGITS, MAX_EXPONENT
 
 _EXPONENT_DIGITS = len(str(MAX_EXPONENT))
 _HUGE = rf"(?<![0-9])[0-9]{{{MAX_DIGITS + 1}}}|(?<=[0-9.])[eE][+-]?0*+[1-9][0-9]{{{_EXPONENT_DIGITS}}}"
-_SHAPES = bytes.maketrans(b"123456789E+-", b"000000000eee")
+_SHAPES = bytes.maketrans(b"123456789E", b"000000000e")
+_KEEPING_ZEROS = bytes.maketrans(b"23456789E", b"11111111e")
 _SQUARE = bytes.maketrans(b"{}", b"[]")
 
 
@@ -25,15 +26,30 @@ def too_long(line: int | None = None) -> OverLimit:
 
 
 def check_numbers(text: str, line: int | None = None) -> None:
-    """`text` is a number, or source text with its strings removed."""
+    """`text` is one number."""
     if re.search(_HUGE, text):
         raise too_long(line)
 
 
+def check_source(text: str) -> None:
+    """`text` is a document with its strings removed."""
+    shapes = text.encode("utf-8", "surrogatepass").translate(_KEEPING_ZEROS)
+    if b"0" * (MAX_DIGITS + 1) in shapes.replace(b"1", b"0"):
+        raise too_long()
+    if re.search(rb"e(?<=[01.]e)[+-]?0*+1[01]{%d}" % _EXPONENT_DIGITS, shapes):
+        raise too_long()
+
+
+def has_only_short_numbers(data: bytes) -> bool:
+    """Whether every number has at most 15 digits and a small exponent, so that floats tell them apart."""
+    shapes = data.translate(_SHAPES, b"+-.")
+    return b"0" * 16 not in shapes and b"0e000" not in shapes
+
+
 def may_hold_huge_number(data: bytes) -> bool:
     """A test at the speed of a copy. It also says yes to a string that looks like such a number."""
-    shapes = data.translate(_SHAPES)
-    return b"0" * (MAX_DIGITS + 1) in shapes or b"e" + b"0" * (_EXPONENT_DIGITS + 1) in shapes
+    shapes = data.translate(_SHAPES, b"+-")
+    return b"0" * (MAX_DIGITS + 1) in shapes or b"0e" + b"0" * (_EXPONENT_DIGITS + 1) in shapes
 
 
 def check_depth(brackets: bytes) -> None:

@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -47,10 +46,10 @@ def _read(text: str, options: ReadOptions, usual: str) -> Document:
         raise BadData("it holds a NUL byte, so it is not text", text.count("\n", 0, text.index("\0")) + 1)
     # Excel's own way to name the delimiter. Its line stays, empty, so that numbering holds.
     if named := re.match(r'"?sep=([^"\r\n])"?[,;]*(?=[\r\n])', text):
-        text, options = text[named.end() :], replace(options, delimiter=options.delimiter or named[1])
+        text, options = text[named.end() :], options._replace(delimiter=options.delimiter or named[1])
     delimiter = options.delimiter or _infer_delimiter(text, options, usual)
     padded = _is_padded(text, delimiter, options) if options.trim is None else options.trim
-    options = replace(options, delimiter=delimiter, trim=padded)
+    options = options._replace(delimiter=delimiter, trim=padded)
 
     @cache
     def lines() -> list[int]:

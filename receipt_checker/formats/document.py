@@ -18,6 +18,8 @@ class Document:
     """`remarks` say how the file was read, where that is not the plain way."""
 
     has_null = True
+    # Known to hold no number that a float would blur.
+    short_numbers = False
     text: str | None = None
 
     def __init__(self, value: Any, find_lines: LineFinder, options: ReadOptions) -> None:

@@ -5,41 +5,47 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator
 from decimal import Decimal
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 from receipt_checker.errors import BadData
 from receipt_checker.formats import bounds
-from receipt_checker.formats.document import Document, line_at, lines_at
+from receipt_checker.formats.document import Document, LineFinder, line_at, lines_at
 from receipt_checker.formats.locations import Location
-from receipt_checker.formats.normal import RepeatedKey, compose, members, normalise
+from receipt_checker.formats.normal import compose, normalise, repeated_key
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.values import to_json
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _GAP = re.compile(r"[ \t\r\n,:]*")
-_NOT_STRUCTURE = bounds.all_but(b'[]{}"')
+_NOT_STRUCTURE = bounds.all_but(b'[]{}:"')
 
 
-class _NotANumber(BadData):
+class _NotANumber(Exception):
     pass
 
 
+class _Outline(NamedTuple):
+    members: int
+    short_numbers: bool
+
+
 def _refuse_constant(name: str) -> None:
-    raise _NotANumber(f"{name} is not a JSON number")
+    raise _NotANumber
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=members, parse_float=Decimal, parse_constant=_refuse_constant)
+_DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=_refuse_constant)
 # Steps over a value without keeping it.
 _SKIPPER = json.JSONDecoder(object_pairs_hook=len)
 
 
 def read(text: str, options: ReadOptions) -> Document:
-    check_bounds(text)
-    return Document(_parse(text), lambda wanted: _find_lines(text, wanted), options)
+    outline = check_bounds(text)
+    return _document(_parse(text), text, outline, lambda wanted: _find_lines(text, wanted), options)
 
 
 def read_lines(text: str, options: ReadOptions) -> Document:
-    check_bounds(text)
+    outline = check_bounds(text)
     rows, numbers = [], []
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         if line.strip():
@@ -48,7 +54,7 @@ def read_lines(text: str, options: ReadOptions) -> Document:
             except BadData as error:
                 raise type(error)(error.message, number) from error
             numbers.append(number)
-    return Document(rows, lambda wanted: _row_lines(numbers, wanted), options)
+    return _document(rows, text, outline, lambda wanted: _row_lines(numbers, wanted), options)
 
 
 def write(value: Any, like: Document) -> str:
@@ -59,48 +65,75 @@ def write_lines(value: Any, like: Document) -> str:
     return "".join(to_json(row) + "\n" for row in value)
 
 
-def _parse(text: str) -> Any:
-    try:
-        value = _DECODER.decode(text)
-    except json.JSONDecodeError as error:
-        problem = (
-            f"{error.msg.removesuffix(' at')} at column {error.colno}" if text.strip() else "it is empty"
-        )
-        raise BadData(problem, error.lineno) from error
-    except (RepeatedKey, _NotANumber) as error:
-        raise BadData(error.message, _line_of_fault(text)) from error
-    except RecursionError as error:
-        raise bounds.too_deep() from error
-    # Escapes below U+0100 are neither combining marks nor surrogates.
-    untouched = unicodedata.is_normalized("NFC", text) and not (
-        "\\" in text and re.search(r"\\u(?!00)", text)
-    )
-    return value if untouched else normalise(value)
-
-
-def check_bounds(text: str) -> None:
+def check_bounds(text: str) -> _Outline:
+    """Enforce the limits on nesting and numbers, before anything is built."""
     data = text.encode("utf-8", "surrogatepass")
     if b"\\" in data:
         data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
-    if bounds.may_hold_huge_number(data):
-        bounds.check_numbers(re.sub(_STRING, " ", text))
+    short = bounds.has_only_short_numbers(data)
+    if not short and bounds.may_hold_huge_number(data):
+        bounds.check_source(re.sub(_STRING, " ", text))
     structure = data.translate(None, _NOT_STRUCTURE).replace(b'""', b"")
-    bounds.check_depth(re.sub(rb'"[^"]*"?', b"", structure))
+    if b'"' in structure:
+        structure = re.sub(rb'"[^"]*"?', b"", structure)
+    bounds.check_depth(structure.replace(b":", b""))
+    return _Outline(structure.count(b":"), short)
 
 
-def _line_of_fault(text: str) -> int | None:
-    """The line of the first repeated key, NaN or Infinity. The decoder does not say."""
+def _parse(text: str) -> Any:
+    try:
+        return _DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        problem = f"{error.msg.removesuffix(' at')} at column {error.colno}"
+        raise BadData(problem if text.strip() else "it is empty", error.lineno) from error
+    except _NotANumber as error:
+        raise _first_fault(text) from error
+    except RecursionError as error:
+        raise bounds.too_deep() from error
+
+
+def _document(value: Any, text: str, outline: _Outline, lines: LineFinder, options: ReadOptions) -> Document:
+    if not _has_members(value, outline.members):
+        raise _first_fault(text)
+    # Escapes below U+0100 are neither combining marks nor surrogates.
+    escaped = "\\" in text and re.search(r"\\u(?!00)", text)
+    composed = not escaped and unicodedata.is_normalized("NFC", text)
+    document = Document(value if composed else normalise(value), lines, options)
+    document.short_numbers = outline.short_numbers
+    return document
+
+
+def _has_members(value: Any, written: int) -> bool:
+    """Whether as many members were kept as were written, which is so unless a key is repeated.
+
+    A hook that looked at each object as it was parsed would double the time that parsing takes.
+    """
+    level = [value]
+    while level:
+        objects = [item for item in level if type(item) is dict]
+        written -= sum(map(len, objects))
+        if not written:
+            return True
+        arrays = (item for item in level if type(item) is list)
+        level = [*chain.from_iterable(map(dict.values, objects)), *chain.from_iterable(arrays)]
+    return False
+
+
+def _first_fault(text: str) -> BadData:
+    """The first repeated key, NaN or Infinity, with its line. The decoder does not say."""
     open_objects: list[set[str]] = []
-    for token in re.finditer(rf"({_STRING})(\s*:)?|[{{}}]|NaN|Infinity", text):
+    for token in re.finditer(rf"({_STRING})(\s*:)?|[{{}}]|NaN|-?Infinity", text):
         if token[0] == "{":
             open_objects.append(set())
         elif token[0] == "}":
             open_objects.pop()
-        elif token[1] is None or (token[2] and json.loads(token[1]) in open_objects[-1]):
-            return line_at(text, token.start())
+        elif token[1] is None:
+            return BadData(f"{token[0]} is not a JSON number", line_at(text, token.start()))
         elif token[2]:
-            open_objects[-1].add(json.loads(token[1]))
-    return None
+            if (key := json.loads(token[1])) in open_objects[-1]:
+                return repeated_key(key, line_at(text, token.start()))
+            open_objects[-1].add(key)
+    return BadData("a key appears twice in one object")
 
 
 def _row_lines(numbers: list[int], wanted: Collection[Location]) -> dict[Location, int]:

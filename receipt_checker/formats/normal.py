@@ -39,8 +39,9 @@ def normalise(value: Any, depth: int = 0) -> Any:
     return value.isoformat() if isinstance(value, date | time) else value
 
 
-class RepeatedKey(BadData):
+def repeated_key(key: str, line: int | None = None) -> BadData:
     """Which of two values for one key counts differs between programs, so neither does."""
+    return BadData(f"the key {show(key)} appears twice in one object", line)
 
 
 def members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -49,6 +50,6 @@ def members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         seen = set()
         for key, _ in pairs:
             if key in seen:
-                raise RepeatedKey(f"the key {show(key)} appears twice in one object")
+                raise repeated_key(key)
             seen.add(key)
     return found

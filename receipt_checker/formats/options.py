@@ -1,8 +1,7 @@
 """How to read one file: the manifest's `read` table, and what the task's checks need from it."""
 
 import codecs
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from receipt_checker.limits import Limits
 
@@ -24,8 +23,7 @@ SCHEMA: dict[str, Any] = {
 }
 
 
-@dataclass(frozen=True)
-class ReadOptions:
+class ReadOptions(NamedTuple):
     """`names` are the columns that the task declares; they tell the header from a title above it.
 
     `structured` says that a check needs data, so a Markdown file is read for its table.
@@ -42,7 +40,7 @@ class ReadOptions:
     heading: str | None = None
     names: frozenset[str] = frozenset()
     structured: bool = True
-    max_bytes: int = Limits.max_bytes
+    max_bytes: int = Limits().max_bytes
 
     @classmethod
     def parse(cls, table: dict[str, Any]) -> "ReadOptions":
@@ -52,7 +50,7 @@ class ReadOptions:
             except (LookupError, ValueError) as error:
                 raise ValueError(f"{table['encoding']!r} is not a known encoding") from error
         row = table.get("header_row")
-        return cls(**{**table, "nulls": tuple(table.get("nulls", cls.nulls)), "header_row": row and int(row)})
+        return cls(**{**table, "nulls": tuple(table.get("nulls", ("",))), "header_row": row and int(row)})
 
 
 def settled_by(option: str) -> str:

@@ -79,4 +79,4 @@ def _check_bounds(text: str) -> None:
         raise bounds.too_deep()
     if bounds.may_hold_huge_number(data):
         keys = r"(?m)^[ \t]*+\[++[^\],\n]*+\]++[ \ts]*+\r?$|(?<![\w.-])[\w.-]++[ \t]*+="
-        bounds.check_numbers(re.sub(keys, " ", bare))
+        bounds.check_source(re.sub(keys, " ", bare))

@@ -4,7 +4,6 @@ import io
 import warnings
 import zipfile
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from itertools import islice
@@ -40,7 +39,7 @@ def read(data: bytes, options: ReadOptions) -> Document:
         letter = openpyxl.utils.get_column_letter((column or 0) + 1)
         return Position(row + 1, f"{sheet.title}!{letter}{row + 1}")
 
-    return grid.build(rows, replace(options, sheet=sheet.title), position)
+    return grid.build(rows, options._replace(sheet=sheet.title), position)
 
 
 def write(value: Any, like: Document) -> bytes:

@@ -14,7 +14,7 @@ from receipt_checker.errors import BadData, OverLimit
 from receipt_checker.formats import bounds
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.locations import Location
-from receipt_checker.formats.normal import compose
+from receipt_checker.formats.normal import compose, repeated_key
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.limits import MAX_ALIAS_TEXT, MAX_ALIAS_VALUES, MAX_DEPTH
 from receipt_checker.values import show, to_json
@@ -123,7 +123,7 @@ class _Builder:
                 raise BadData("a key must be plain text", _line(event))
             key = compose(event.value)
             if key in found or (key == "<<" and merged):
-                raise BadData(f"the key {show(key)} appears twice in one mapping", _line(event))
+                raise repeated_key(key, _line(event))
             if (*place, key) in self._wanted:
                 self.lines[(*place, key)] = _line(event)
             value = self._node(next(self._events), (*place, key))

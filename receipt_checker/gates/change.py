@@ -1,15 +1,14 @@
 """A change, as every gate describes it to the judge."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from receipt_checker.gates.trust import Trust
 from receipt_checker.git import history
 from receipt_checker.git.snapshots import Snapshot
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(NamedTuple):
     """`touched` is what this gate answers for. `unlanded` is all that the branch would bring to the base."""
 
     snapshot: Snapshot

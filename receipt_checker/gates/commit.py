@@ -10,6 +10,7 @@ from receipt_checker.gates.review import WHOLE, Review, Shard, review
 from receipt_checker.gates.selection import touched_units
 from receipt_checker.gates.trust import Trust
 from receipt_checker.git import history, staging
+from receipt_checker.receipts.statement import receipt_for
 from receipt_checker.results import Report, Result
 
 
@@ -35,11 +36,7 @@ def gate(trust: Trust, recorded_by: str) -> tuple[Report, int]:
 
 def supply(trust: Trust, report: Report, rulings: Sequence[Ruling], repair: bool) -> tuple[Report, int]:
     """Stage the receipts that are lacking. Only a command run by hand may `repair` one that is there."""
-    lacking = {
-        id(ruling.result): ruling.receipt
-        for ruling in rulings
-        if ruling.receipt and not ruling.result.receipt
-    }
+    lacking = {id(item.result): receipt_for(item.judged(trust)) for item in rulings if item.lacks_receipt}
     files = {receipt.path: receipt.to_bytes() for receipt in lacking.values()}
     staging.add(trust.store, files, overwrite=files if repair else ())
     results = tuple(

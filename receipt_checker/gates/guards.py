@@ -40,6 +40,8 @@ def _invalid(error: BrokenRules) -> Result:
 
 
 def _unclaimed(trust: Trust, paths: Iterable[str], landing: Landing) -> Iterator[Result]:
+    if not (landing.drafts.tasks or trust.rules.policy.require_task):
+        return
     for path in paths:
         if path.startswith(globs.OWN_DIRS) or trust.rules.claiming(path):
             continue

@@ -1,9 +1,8 @@
 """The one judging function that every gate shares."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from enum import Enum, auto
-from itertools import chain
 from typing import NamedTuple
 
 from receipt_checker.errors import CannotCheck
@@ -13,7 +12,7 @@ from receipt_checker.gates.trust import Trust
 from receipt_checker.git.snapshots import Snapshot
 from receipt_checker.receipts import store as receipts
 from receipt_checker.receipts.names import slot_of
-from receipt_checker.receipts.statement import Receipt, receipt_for
+from receipt_checker.receipts.statement import receipt_for
 from receipt_checker.results import Finding, Result, Verdict
 from receipt_checker.tasks.runner import Judged, Read, Runner
 from receipt_checker.tasks.task import TrustedTask
@@ -35,11 +34,14 @@ class Receipts(Enum):
 
 
 class Ruling(NamedTuple):
-    """`receipt` is what an accepted artifact's receipt says, whether or not the change holds it."""
+    """`lacks_receipt` says that the checks accept the artifact, and the change has no valid receipt."""
 
     result: Result
     reads: tuple[Read, ...]
-    receipt: Receipt | None = None
+    lacks_receipt: bool = False
+
+    def judged(self, trust: Trust) -> Judged[TrustedTask]:
+        return Judged(trust.rules.tasks[str(self.result.task)], self.result, self.reads)
 
 
 class Rulings(NamedTuple):
@@ -76,7 +78,11 @@ def judge(
             latest[unit.task] = error
             return error
 
-    outcomes = workers.run_all(rule, units, snapshot)
+    def rule_batch(batch: Sequence[Unit]) -> list[Ruling | CannotCheck]:
+        snapshot.read_ahead(_paths_of(batch, held))
+        return list(map(rule, batch))
+
+    outcomes = workers.run_all(rule_batch, units, snapshot)
     errors = dict.fromkeys(str(outcome) for outcome in outcomes if isinstance(outcome, CannotCheck))
     return Rulings([outcome for outcome in outcomes if isinstance(outcome, Ruling)], list(errors))
 
@@ -88,19 +94,20 @@ def _rule(judged: Judged[TrustedTask], claimed: bool, need: Receipts, held: rece
         if recorded is None:
             return Ruling(_without_stand_in(judged, held), judged.reads)
         judged, result = recorded, recorded.result
-    receipt = receipt_for(judged) if result.accepted and need is not Receipts.IGNORE else None
     if claimed:
-        result = replace(
-            result, checks=tuple(replace(check, unknown_allowed=False) for check in result.checks)
-        )
-    if receipt is None or not result.accepted:
+        strict = tuple(replace(check, unknown_allowed=False) for check in result.checks)
+        result = replace(result, checks=strict)
+    if need is Receipts.IGNORE or not result.accepted:
         return Ruling(result, judged.reads)
+    if need is Receipts.ADDABLE and not held.holds_any(judged):
+        return Ruling(result, judged.reads, lacks_receipt=True)
+    receipt = receipt_for(judged)
     code = held.problem(receipt)
     if code is None:
         result = replace(result, receipt=receipt.path)
     elif code == receipts.INVALID or need is Receipts.REQUIRE:
         result = _with_receipt_problem(result, code, receipt.path)
-    return Ruling(result, judged.reads, receipt)
+    return Ruling(result, judged.reads, lacks_receipt=code is not None)
 
 
 def _without_stand_in(judged: Judged[TrustedTask], held: receipts.ReceiptStore) -> Result:
@@ -114,7 +121,7 @@ def _without_stand_in(judged: Judged[TrustedTask], held: receipts.ReceiptStore) 
     result = replace(judged.result, checks=waiting)
     if not result.accepted:
         return result
-    receipt = receipt_for(replace(judged, result=replace(judged.result, checks=hopeful)))
+    receipt = receipt_for(judged._replace(result=replace(judged.result, checks=hopeful)))
     return _with_receipt_problem(result, held.problem(receipt) or receipts.INVALID, receipt.path)
 
 
@@ -123,14 +130,14 @@ def _with_receipt_problem(result: Result, code: str, path: str) -> Result:
     return replace(result, findings=(Finding(code, message, expected=path, path=result.artifact),))
 
 
+def _paths_of(units: Sequence[Unit], held: receipts.ReceiptStore) -> Iterator[str]:
+    for unit in units:
+        yield from unit.paths
+        yield from held.slots.get(slot_of(unit.task, unit.paths[0]), ())
+
+
 def _prefetch(trust: Trust, snapshot: Snapshot, units: Sequence[Unit], held: receipts.ReceiptStore) -> None:
-    slots = (slot_of(unit.task, unit.paths[0]) for unit in units)
-    snapshot.prefetch(
-        chain(
-            (path for unit in units for path in unit.paths),
-            (path for slot in slots for path in held.slots.get(slot, ())),
-        )
-    )
+    snapshot.prefetch(_paths_of(units, held))
     tasks = {unit.task for unit in units}
     trust.snapshot.prefetch(
         path for path in trust.snapshot.paths() if tasks.intersection(trust.trusted_files.owners(path))

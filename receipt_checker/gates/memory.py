@@ -17,8 +17,7 @@ def capture(
 ) -> dict[str, Checkpoint]:
     seen: dict[str, list[Judged[TrustedTask]]] = defaultdict(list)
     for ruling in rulings:
-        task = trust.rules.tasks[str(ruling.result.task)]
-        seen[task.id].append(Judged(task, ruling.result, ruling.reads))
+        seen[str(ruling.result.task)].append(ruling.judged(trust))
     return {name: checkpoints.capture(judged, by, name in whole) for name, judged in seen.items()}
 
 

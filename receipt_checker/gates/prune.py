@@ -7,6 +7,7 @@ from receipt_checker.gates.trust import Trust
 from receipt_checker.git import staging
 from receipt_checker.git.worktree import on_disk
 from receipt_checker.limits import MAX_OWN_FILE
+from receipt_checker.receipts.names import parse_name
 from receipt_checker.receipts.store import ReceiptStore
 
 
@@ -16,15 +17,15 @@ def prune(trust: Trust) -> list[str]:
     An artifact with no valid receipt keeps its old ones. A confirmation cannot be made again here,
     so it goes only when its artifact has.
     """
-    report, rulings = audit_index(trust)
+    report = audit_index(trust).report
     if report.errors:
         raise CannotCheck("\n".join(report.errors))
     index = trust.store.index
     held = ReceiptStore(index)
     doomed: set[str] = set()
-    for ruling in rulings:
-        if ruling.receipt and ruling.result.receipt:
-            doomed.update(set(held.names(ruling.receipt.slot)) - {ruling.result.receipt})
+    current = {result.receipt for result in report.results if result.receipt}
+    for slot in filter(None, map(parse_name, current)):
+        doomed.update(set(held.names(slot)) - current)
     for slot, paths in held.slots.items():
         gone = slot.artifact is not None and slot.artifact not in index.entries
         if gone or not guards.is_known(trust, slot, index):

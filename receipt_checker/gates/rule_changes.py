@@ -85,14 +85,14 @@ class Landing:
     @cached_property
     def _before(self) -> Setting:
         # No command runs for a preview: an edited manifest could name any program.
-        return replace(self._trust.setting(self._merged), defer_code=True, defer_missing_content=True)
+        return self._trust.setting(self._merged)._replace(defer_code=True, defer_missing_content=True)
 
     @cached_property
     def _after(self) -> Setting:
         # A smaller size limit is previewed. No edit can raise a limit on this run.
         limits = self._before.limits
-        limits = replace(limits, max_bytes=min(limits.max_bytes, self._next_max_bytes))
-        return replace(self._before, base=self._merged, where="in the change or on the base", limits=limits)
+        limits = limits._replace(max_bytes=min(limits.max_bytes, self._next_max_bytes))
+        return self._before._replace(base=self._merged, where="in the change or on the base", limits=limits)
 
     def _effects_on(self, task: TrustedTask, paths: set[str]) -> Iterator[Effect]:
         successor: Task | None = (

@@ -1,10 +1,12 @@
-"""Spreading a large audit over the machine's cores."""
+"""Judging in batches, on several cores where an audit is large enough to gain."""
 
 import os
+import pickle
+import signal
 import sys
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import IO, TypeVar
 
 from receipt_checker.errors import CannotCheck
 from receipt_checker.gates.selection import Unit
@@ -13,36 +15,43 @@ from receipt_checker.limits import MIB
 from receipt_checker.progress import Progress
 
 T = TypeVar("T")
+Batch = Sequence[Unit]
 
 _MAX_WORKERS = 4
+_MAX_BATCH = 100
 # Judging costs about as much per file as per this many bytes.
 _BYTES_PER_FILE = 8 * 1024
-_WORTH_FORKING = 6 * MIB
-_BATCHES_PER_WORKER = 8
-
-# Forked workers inherit this, since a task and its open repository cannot be pickled.
-_job: tuple[Callable[[Unit], Any], Sequence[Unit]]
+_WORTH_FORKING = 3 * MIB
 
 
-def run_all(function: Callable[[Unit], T], units: Sequence[Unit], snapshot: Snapshot) -> list[T]:
+def run_all(function: Callable[[Batch], list[T]], units: Batch, snapshot: Snapshot) -> list[T]:
+    """The outcomes, in the order of `units`. This process takes the first share of the batches."""
     count = _worker_count(units, snapshot)
-    if count > 1:
-        return _in_parallel(function, units, count)
-    outcomes = []
-    with Progress("Checking artifacts", len(units)) as progress:
-        for unit in units:
-            outcomes.append(function(unit))
-            progress.done += 1
-    return outcomes
+    size = min(_MAX_BATCH, max(1, len(units) // 8))
+    batches = [units[start : start + size] for start in range(0, len(units), size)]
+    # Forked before the progress display starts its thread.
+    workers = [_fork(function, batches[number::count]) for number in range(1, count)]
+    done: list[list[T]] = [[] for _ in batches]
+    try:
+        with Progress("Checking artifacts", len(units)) as progress:
+            for index in range(0, len(batches), count):
+                done[index] = function(batches[index])
+                progress.done = min(len(units) - 1, (index + count) * size)
+            for number, (_, stream) in enumerate(workers, 1):
+                done[number::count] = _collect(stream)
+    finally:
+        for process, stream in workers:
+            stream.close()
+            os.kill(process, signal.SIGKILL)
+            os.waitpid(process, 0)
+    return [outcome for outcomes in done for outcome in outcomes]
 
 
-def _worker_count(units: Sequence[Unit], snapshot: Snapshot) -> int:
+def _worker_count(units: Batch, snapshot: Snapshot) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 1
     # Threads do not survive a fork, and a task's command may not expect to run twice at once.
-    unsafe = (
-        threading.active_count() > 1 or "duckdb" in sys.modules or any(unit.task.runs_code for unit in units)
-    )
-    if unsafe or min(cores, len(units)) < 2:
+    threads = threading.active_count() > 1 or "duckdb" in sys.modules
+    if threads or min(cores, len(units)) < 2 or any(task.runs_code for task in {unit.task for unit in units}):
         return 1
     work = len(units) * _BYTES_PER_FILE
     if work < _WORTH_FORKING:
@@ -50,28 +59,30 @@ def _worker_count(units: Sequence[Unit], snapshot: Snapshot) -> int:
     return min(cores, len(units), _MAX_WORKERS) if work >= _WORTH_FORKING else 1
 
 
-def _in_parallel(function: Callable[[Unit], T], units: Sequence[Unit], count: int) -> list[T]:
-    import multiprocessing
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-
-    global _job
-    _job = (function, units)
-    batch = max(1, len(units) // (count * _BATCHES_PER_WORKER))
-    outcomes: list[T] = []
+def _fork(function: Callable[[Batch], list[T]], batches: list[Batch]) -> tuple[int, IO[bytes]]:
+    """A bare fork. A task cannot be pickled, and a process pool takes longer to load than it would save."""
+    reading, writing = os.pipe()
+    if process := os.fork():
+        os.close(writing)
+        return process, os.fdopen(reading, "rb")
     try:
-        with ProcessPoolExecutor(count, multiprocessing.get_context("fork")) as pool:
-            # The workers are forked by now, before the progress display starts its thread.
-            pending = pool.map(_run, range(len(units)), chunksize=batch)
-            with Progress("Checking artifacts", len(units)) as progress:
-                for outcome in pending:
-                    outcomes.append(outcome)
-                    progress.done += 1
-    except BrokenProcessPool as error:
+        os.close(reading)
+        try:
+            answer: object = list(map(function, batches))
+        except Exception as error:
+            answer = error
+        with os.fdopen(writing, "wb") as stream:
+            pickle.dump(answer, stream)
+    finally:
+        os._exit(0)
+
+
+def _collect(stream: IO[bytes]) -> list[list[T]]:
+    try:
+        answer: list[list[T]] | Exception = pickle.load(stream)
+    except (EOFError, pickle.UnpicklingError) as error:
         advice = "It may have run out of memory. Split the audit with --shard."
         raise CannotCheck("A worker process died.", advice) from error
-    return outcomes
-
-
-def _run(index: int) -> Any:
-    function, units = _job
-    return function(units[index])
+    if isinstance(answer, Exception):
+        raise answer
+    return answer

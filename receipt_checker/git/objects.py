@@ -9,12 +9,18 @@ from receipt_checker.files import File
 from receipt_checker.git import lfs
 from receipt_checker.git.repo import GitFailed, Repo
 
+# The ids have to fit in a pipe, since we do not read while we write.
+_AT_ONCE = 200
+_SMALL = 64 * 1024
+
 
 class Objects:
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
         # By process id too: a forked worker must not share its parent's pipes.
         self._processes: dict[tuple[int, str], Any] = {}
+        self._sizes: dict[str, int] = {}
+        self._ahead: dict[str, bytes] = {}
 
     def file(self, path: str, oid: str, executable: bool) -> File:
         size = self.size(oid)
@@ -24,10 +30,26 @@ class Objects:
         return lfs.content(self.repo, path, data, executable) or File(size, lambda: data, executable)
 
     def size(self, oid: str) -> int:
-        return self._size(oid, self._ask("--batch-check", oid).readline())
+        if oid not in self._sizes:
+            self._sizes[oid] = self._size(oid, self._ask("--batch-check", oid).readline())
+        return self._sizes[oid]
 
     def read(self, oid: str) -> bytes:
-        stream = self._ask("--batch", oid)
+        return self._ahead[oid] if oid in self._ahead else self._receive(oid, self._ask("--batch", oid))
+
+    def read_ahead(self, oids: Iterable[str]) -> None:
+        """Get small blobs in one exchange, which is several times faster than one each."""
+        wanted = list(dict.fromkeys(oids))[:_AT_ONCE]
+        stream = self._ask("--batch-check", *wanted)
+        answers = [stream.readline().split() for _ in wanted]
+        self._sizes |= {
+            oid: int(answer[2]) for oid, answer in zip(wanted, answers, strict=True) if len(answer) == 3
+        }
+        small = [oid for oid in wanted if self._sizes.get(oid, _SMALL) < _SMALL]
+        stream = self._ask("--batch", *small)
+        self._ahead = {oid: self._receive(oid, stream) for oid in small}
+
+    def _receive(self, oid: str, stream: Any) -> bytes:
         size = self._size(oid, stream.readline())
         data: bytes = stream.read(size)
         if len(data) != size or stream.read(1) != b"\n":
@@ -77,15 +99,15 @@ class Objects:
             process.proc.kill()
             process.proc.communicate()
 
-    def _ask(self, mode: str, name: str) -> Any:
+    def _ask(self, mode: str, *names: str) -> Any:
         key = (os.getpid(), mode)
         if key not in self._processes:
             self._processes[key] = self.repo.start("cat-file", mode)
         process = self._processes[key].proc
         try:
-            os.write(process.stdin.fileno(), name.encode() + b"\n")
+            os.write(process.stdin.fileno(), "".join(f"{name}\n" for name in names).encode())
         except OSError as error:
-            raise self._unreadable(name) from error
+            raise self._unreadable(" ".join(names[:1])) from error
         return process.stdout
 
     def _found(self, name: str, fields: list[bytes]) -> str | None:

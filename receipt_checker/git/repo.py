@@ -41,6 +41,7 @@ class Ref(NamedTuple):
 
     oid: str
     target: str
+    checked_out: bool
 
 
 class Repo:
@@ -106,14 +107,18 @@ class Repo:
     def refs(self) -> dict[str, Ref]:
         """Branches by full name. rev-parse would let a tag stand in for one."""
         listing = self.text(
-            "for-each-ref", "--format=%(objectname) %(refname) %(symref)", "refs/heads", "refs/remotes"
+            "for-each-ref",
+            "--format=%(objectname) %(refname) %(symref) %(HEAD)",
+            "refs/heads",
+            "refs/remotes",
         )
-        rows = (line.split(" ") for line in listing.split("\n") if line)
-        return {name: Ref(oid, target or name) for oid, name, target in rows}
+        rows = (line.split(" ", 3) for line in listing.split("\n") if line)
+        return {name: Ref(oid, target or name, mark == "*") for oid, name, target, mark in rows}
 
     @cached_property
     def head_ref(self) -> str | None:
-        return self.attempt("symbolic-ref", "--quiet", "HEAD")
+        listed = (name for name, ref in self.refs.items() if ref.checked_out)
+        return next(listed, None) or self.attempt("symbolic-ref", "--quiet", "HEAD")
 
     @cached_property
     def head(self) -> str | None:

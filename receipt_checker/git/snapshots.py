@@ -1,7 +1,7 @@
 """The files of a commit or of the index, by object id."""
 
 import posixpath
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 
 from receipt_checker.errors import CannotCheck
@@ -90,8 +90,14 @@ class Snapshot:
         )
 
     def prefetch(self, paths: Iterable[str]) -> None:
+        self.objects.prefetch(self._blobs(paths))
+
+    def read_ahead(self, paths: Iterable[str]) -> None:
+        self.objects.read_ahead(self._blobs(paths))
+
+    def _blobs(self, paths: Iterable[str]) -> Iterator[str]:
         entries = (self.entries[path] for path in paths if path in self.entries)
-        self.objects.prefetch(oid for mode, oid in entries if mode.startswith("100"))
+        yield from (oid for mode, oid in entries if mode.startswith("100"))
 
     def _obstacle(self, path: str) -> Obstacle | None:
         for link in self.links(parents(path)):

@@ -51,6 +51,9 @@ def remove(repo: Repo, paths: Collection[str], from_disk: Collection[str]) -> No
 
 def _refuse_obstacles(store: Store, files: Mapping[str, bytes]) -> None:
     root = store.repo.root
+    for path in files:
+        if os.path.isdir(root / path) and not os.path.islink(root / path):
+            raise CannotCheck(f"Cannot write a receipt: {path} is a folder.", "Move it away, and try again.")
     for folder in sorted({folder for path in files for folder in parents(path)}):
         location = root / folder
         if folder in store.index.entries or os.path.islink(location) or os.path.isfile(location):

@@ -29,7 +29,7 @@ class Receipt:
     def binding(self) -> bytes:
         return binding(self.statement)
 
-    @property
+    @cached_property
     def path(self) -> str:
         return self.slot.name(sha256(self.binding), "json")
 

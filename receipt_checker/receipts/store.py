@@ -45,11 +45,16 @@ class ReceiptStore:
     def statements(self, slot: Slot) -> Iterator[dict[str, Any]]:
         return filter(None, (load(self.read(path)) for path in self.names(slot)))
 
+    def holds_any(self, judged: Judged[TrustedTask]) -> bool:
+        return slot_of(judged.task, judged.result.files[0][0]) in self.slots
+
     def problem(self, receipt: Receipt) -> str | None:
         """The reason code, or None if the change holds this receipt."""
-        if self._files.get(receipt.path) is not None:
-            return None if receipt.is_stated_by(self.read(receipt.path)) else INVALID
-        return STALE if self.names(receipt.slot) else MISSING
+        if not (names := self.names(receipt.slot)):
+            return MISSING
+        if receipt.path not in names:
+            return STALE
+        return None if receipt.is_stated_by(self.read(receipt.path)) else INVALID
 
     def with_recorded_verdicts(self, judged: Judged[TrustedTask]) -> Judged[TrustedTask] | None:
         """Let a receipt speak for the deferred checks, if it is right about all that could be recomputed."""
@@ -61,7 +66,7 @@ class ReceiptStore:
                 _as_recorded(check) if check.deferred and check.id in passed else check
                 for check in judged.result.checks
             )
-            candidate = replace(judged, result=replace(judged.result, checks=checks))
+            candidate = judged._replace(result=replace(judged.result, checks=checks))
             if candidate.result.accepted and self.problem(receipt_for(candidate)) is None:
                 return candidate
         return None

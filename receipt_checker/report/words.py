@@ -89,7 +89,7 @@ def tally(report: Report) -> str:
     parts = [f"{failed:,} of {len(artifacts):,} artifacts failed"] if failed else []
     if artifacts and not failed:
         parts.append(
-            f"{count(len(artifacts), 'artifact')} accepted"
+            count(len(artifacts), "accepted artifact" if others or report.errors else "artifact")
             + (f", {unknown:,} with unknowns" if unknown else "")
         )
     if others:

@@ -63,7 +63,7 @@ def _parse(task: Task, path: str, data: bytes, limits: Limits) -> Document | Fin
         return Finding("invalid_report", "its extension names no format that has data, and nor does the task")
     name = name or "text"
     try:
-        document = formats.read(data, name, replace(task.options, max_bytes=limits.max_bytes))
+        document = formats.read(data, name, task.options._replace(max_bytes=limits.max_bytes))
     except OverLimit as error:
         return Finding("over_limit", error.message, line=error.line)
     except BadData as error:

@@ -1,7 +1,6 @@
 """From a manifest's bytes to a task."""
 
 import re
-from dataclasses import replace
 from typing import Any, TypeVar
 
 from receipt_checker import globs
@@ -48,7 +47,7 @@ def parse_task(kind: type[T], path: str, data: bytes) -> T:
         exclude=tuple(content.get("exclude", ())),
         together=content.get("together", False),
         format=content.get("format"),
-        options=replace(_options(file, content, ()), names=frozenset(names), structured=structured),
+        options=_options(file, content, ())._replace(names=frozenset(names), structured=structured),
         inputs=_inputs(file, steps),
         steps=steps,
         tables=tables,
@@ -112,7 +111,7 @@ def _tables(steps: tuple[Step, ...]) -> dict[Location, Columns]:
     for step in steps:
         for place, columns in step.check.needs.tables.items():
             for name, column in columns.items():
-                tables.setdefault(place, {}).setdefault(name, replace(column, min=None, max=None))
+                tables.setdefault(place, {}).setdefault(name, column._replace(min=None, max=None))
             tables.setdefault(place, {})
     return dict(tables)
 
@@ -148,7 +147,7 @@ def _input(file: RulesFile, name: str, options: dict[str, Any], steps: tuple[Ste
         path=options["path"],
         from_change=options.get("source") == "change",
         format=options.get("format") or format_of(options["path"]) or "text",
-        options=replace(_options(file, options, place), names=names),
+        options=_options(file, options, place)._replace(names=names),
         at=at,
         columns=columns,
     )

@@ -1,12 +1,11 @@
 """`policy.toml`: the rules for a whole repository."""
 
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from receipt_checker.limits import Limits
 
 
-@dataclass(frozen=True)
-class AgentRules:
+class AgentRules(NamedTuple):
     """Extra rules for commits that are marked as an agent's, and what marks one.
 
     `Co-authored-by` is no mark by itself, since people use it too. It counts through its address.
@@ -23,12 +22,11 @@ class AgentRules:
         return self.require_task + self.forbid
 
 
-@dataclass(frozen=True)
-class Policy:
+class Policy(NamedTuple):
     require_task: tuple[str, ...] = ()
     bases: tuple[str, ...] = ()
-    agents: AgentRules = field(default_factory=AgentRules)
-    limits: Limits = field(default_factory=Limits)
+    agents: AgentRules = AgentRules()
+    limits: Limits = Limits()
 
 
 def parse_policy(path: str, data: bytes) -> Policy:

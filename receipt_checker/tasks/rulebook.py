@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from receipt_checker.errors import BrokenRules, CannotCheck
 from receipt_checker.files import File, Files
-from receipt_checker.globs import RULES_DIR, PatternIndex
+from receipt_checker.globs import OWN_DIRS, RULES_DIR, PatternIndex
 from receipt_checker.limits import MAX_OWN_FILE
 from receipt_checker.tasks.manifest import parse_task
 from receipt_checker.tasks.policy import Policy, parse_policy
@@ -45,7 +45,9 @@ class Rulebook(Generic[T]):
                 self.tasks[task.id] = task
 
     def claiming(self, path: str) -> list[T]:
-        return [task for task in self._index.owners(path) if task.claim(path)]
+        if path.startswith(OWN_DIRS):
+            return []
+        return [task for task in self._index.owners(path) if not task.exclude or task.claim(path)]
 
     def named(self, task_id: str, where: str) -> T:
         if task_id not in self.tasks:

@@ -1,7 +1,7 @@
 """Running a task's checks, in order, on one artifact or on its files taken together."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Generic, NamedTuple, TypeVar
 
 from receipt_checker.checks.base import Artifact, Findings, Outcome
@@ -24,8 +24,7 @@ def _nobody(task: Task) -> Confirmer:
     return lambda check_id, artifacts, signers: Confirmed()
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(NamedTuple):
     """Where a run reads from, and what it leaves to CI instead of doing or failing to do."""
 
     base: Files
@@ -45,8 +44,7 @@ class Read(NamedTuple):
     sha256: str
 
 
-@dataclass(frozen=True)
-class Judged(Generic[T]):
+class Judged(NamedTuple, Generic[T]):
     task: T
     result: Result
     reads: tuple[Read, ...]
@@ -92,7 +90,7 @@ class Runner(Generic[T]):
                 outcome = _deferral()
             else:
                 outcome = self._run(step, artifacts)
-            checks.append(_check_result(step, outcome, artifacts))
+            checks.append(self._check_result(step, outcome, artifacts))
             if not stopper and any(
                 finding.code in (INVALID_ROWS, "over_limit") for finding in outcome.findings
             ):
@@ -131,6 +129,15 @@ class Runner(Generic[T]):
                 raise
             return _deferral()
 
+    def _check_result(self, step: Step, outcome: Outcome, artifacts: list[Artifact]) -> CheckResult:
+        labels = (step.id, step.criterion, step.check.evidence)
+        if outcome.verdict is Verdict.PASS:
+            # A thousand right artifacts share one.
+            return self.sources.once((step.id, outcome), lambda: _from_outcome(*labels, outcome))
+        if outcome.verdict is Verdict.FAIL:
+            outcome = outcome._replace(findings=_located(outcome.findings, artifacts))
+        return _from_outcome(*labels, outcome, step.unknown_allowed)
+
     def _artifact_check(self, deliveries: list[Delivery]) -> CheckResult:
         problems = [delivery.problem for delivery in deliveries if delivery.problem]
         findings = Findings()
@@ -152,12 +159,6 @@ class Runner(Generic[T]):
 
 def _deferral() -> Outcome:
     return Outcome.unknown(DEFERRED, "deferred to CI: it cannot run here")
-
-
-def _check_result(step: Step, outcome: Outcome, artifacts: list[Artifact]) -> CheckResult:
-    if outcome.verdict is Verdict.FAIL:
-        outcome = outcome._replace(findings=_located(outcome.findings, artifacts))
-    return _from_outcome(step.id, step.criterion, step.check.evidence, outcome, step.unknown_allowed)
 
 
 def _from_outcome(

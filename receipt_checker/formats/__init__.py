@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import Any, NamedTuple
 
+from receipt_checker.errors import BadData
 from receipt_checker.formats.decoding import decode
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.options import ReadOptions
@@ -39,7 +40,12 @@ def read(data: bytes, name: str, options: ReadOptions) -> Document:
     """Parse `data`, or raise BadData."""
     reader = _function(name, "read")
     source, remark = (data, None) if FORMATS[name].binary else decode(data, options.encoding)
-    document: Document = reader(source, options)
+    try:
+        document: Document = reader(source, options)
+    except BadData as error:
+        from receipt_checker.formats.hints import explained
+
+        raise explained(error, name, source if isinstance(source, str) else "") from error
     if remark:
         document.remarks.append(remark)
     return document

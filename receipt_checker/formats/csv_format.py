@@ -44,6 +44,8 @@ def _read(text: str, options: ReadOptions, usual: str) -> Document:
     text = compose(text)
     if "\0" in text:
         raise BadData("it holds a NUL byte, so it is not text", text.count("\n", 0, text.index("\0")) + 1)
+    if text.lstrip().startswith("```"):
+        raise BadData("its first line is not a row", 1)
     # Excel's own way to name the delimiter. Its line stays, empty, so that numbering holds.
     if named := re.match(r'"?sep=([^"\r\n])"?[,;]*(?=[\r\n])', text):
         text, options = text[named.end() :], options._replace(delimiter=options.delimiter or named[1])

@@ -83,7 +83,7 @@ def _choose(tables: list[_Table], options: ReadOptions) -> _Table:
         directly = [table for table in tables if table.headings[-1:] == [wanted]]
         tables = directly or [table for table in tables if wanted in table.headings]
     if not tables:
-        raise BadData(f"it has no table{where}")
+        raise BadData(f"it has no table{where}; a table needs a header and a |---| row of the same width")
     best = max(grid.names_found(table.rows[0], options) for table in tables)
     tables = [table for table in tables if grid.names_found(table.rows[0], options) == best]
     if len(tables) > 1:

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+
+.PHONY: test demo lint bench schemas clean
+
+test: .venv/.ready
+	.venv/bin/pytest -n auto
+
+demo: .venv-demo/.ready
+	.venv-demo/bin/receipt-checker demo
+
+lint: .venv/.ready
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+
+bench: .venv-bench/.ready
+	.venv-bench/bin/pip install --quiet --no-deps --force-reinstall .
+	.venv-bench/bin/python tests/benchmarks/run.py $(ONLY)
+
+schemas: .venv/.ready
+	for name in task policy receipt; do .venv/bin/receipt-checker schema $$name > docs/schemas/$$name.schema.json; done
+
+clean:
+	rm -rf .venv .venv-demo .venv-bench dist
+
+.venv/.ready: WHAT = --editable '.[test]'
+.venv-demo/.ready: WHAT = --editable .
+.venv-bench/.ready: WHAT = '.[bench]'
+
+%/.ready: pyproject.toml
+	$(PYTHON) -m venv $*
+	$*/bin/pip install --quiet $(WHAT)
+	touch $@

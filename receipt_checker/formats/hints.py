@@ -1,0 +1,29 @@
+"""Naming the usual causes of a syntax error, where a parser only says what it expected."""
+
+import re
+
+from receipt_checker.errors import BadData
+
+_CAUSES = (
+    (None, r"\A\s*```", "the file is wrapped in a Markdown code fence"),
+    (("json", "jsonl"), r"(?m)^[ \t]*(//|/\*|#)", "JSON has no comments"),
+    (("json", "jsonl"), r",\s*[\]}]", "JSON allows no comma before a closing bracket"),
+    (("jsonl",), r"\A\s*[\[{][ \t]*[\r\n]", "JSON Lines has one whole value on each line"),
+    (("toml", "yaml"), "\u00a0", "a no-break space is not a space"),
+    (("toml",), r"\r(?!\n)", "TOML lines end in LF or CRLF"),
+)
+
+
+def explained(error: BadData, name: str, text: str) -> BadData:
+    if type(error) is not BadData:
+        return error
+    line = error.line or 1
+    near = (
+        text[:16]
+        if text.lstrip()[:3] == "```"
+        else "\n".join(text.split("\n", line)[max(0, line - 2) : line])
+    )
+    for formats, pattern, cause in _CAUSES:
+        if (formats is None or name in formats) and re.search(pattern, near):
+            return BadData(f"{error}; note that {cause}", error.line)
+    return error

@@ -1,0 +1,156 @@
+"""The repositories that the benchmarks run in."""
+
+import json
+import random
+import subprocess
+from pathlib import Path
+
+ROW_SCHEMA = {
+    "type": "object",
+    "required": ["item", "units"],
+    "additionalProperties": False,
+    "properties": {"item": {"type": "string"}, "units": {"type": "integer", "minimum": 0}},
+}
+SCHEMA = {
+    "$schema": "https://json-schema.org/draft/2020-12/schema",
+    "type": "object",
+    "required": ["report_id", "revision", "rows", "total_units"],
+    "properties": {
+        "report_id": {"type": "string"},
+        "revision": {"type": "integer"},
+        "rows": {"type": "array", "items": ROW_SCHEMA},
+        "total_units": {"type": "integer"},
+    },
+}
+TABLE_SCHEMA = {
+    "fields": [
+        {"name": "item", "type": "string"},
+        {"name": "units", "type": "integer", "constraints": {"minimum": 0}},
+    ],
+    "primaryKey": ["item"],
+}
+HEAD = """\
+version = 1
+artifacts = ["{artifacts}"]
+inputs.stock = {{ path = "stock.csv", columns = {{ item = "string", units = "integer" }} }}
+"""
+ROWS = """
+[[check]]
+kind = "rows"
+at = "{at}"
+key = ["item"]
+columns = {{ item = "string", units = {{ type = "integer", min = 0 }} }}
+{expect}
+"""
+SCHEMA_AND_SCOPE = """
+[[check]]
+kind = "schema"
+path = "schema.json"
+
+[[check]]
+kind = "scope"
+equals = { "$.report_id" = "stock-w12", "$.revision" = 2 }
+"""
+TOTAL = """
+[[check]]
+kind = "total"
+rows = "$.rows"
+sum = "units"
+equals = "$.total_units"
+"""
+FROM_INPUT = 'expect.input = "stock"'
+BY_PREFIX = 'expect.sql = "select item[:7] as item, sum(units) as units from stock group by 1"'
+
+
+def git(repo, *arguments, stdin=None):
+    subprocess.run(["git", *arguments], cwd=repo, input=stdin, check=True, capture_output=True)
+
+
+def write(repo, files):
+    for path, text in files.items():
+        Path(repo, path).parent.mkdir(parents=True, exist_ok=True)
+        Path(repo, path).write_text(text)
+    git(repo, "add", "--all")
+
+
+def stock(count):
+    return [(f"item-{number:07}", number % 977) for number in range(count)]
+
+
+def table(rows):
+    return "item,units\n" + "".join(f"{item},{units}\n" for item, units in rows)
+
+
+def shuffled(rows):
+    """A report in the input's own order would be compared far faster than most are."""
+    return random.Random(0).sample(rows, len(rows))
+
+
+def report(rows, revision=2):
+    listed = [{"item": item, "units": units} for item, units in shuffled(rows)]
+    total = sum(units for _, units in rows)
+    return json.dumps(
+        {"report_id": "stock-w12", "revision": revision, "rows": listed, "total_units": total}, indent=2
+    )
+
+
+def task(artifacts="reports/*.json", expect=FROM_INPUT):
+    return (
+        HEAD.format(artifacts=artifacts) + SCHEMA_AND_SCOPE + ROWS.format(at="$.rows", expect=expect) + TOTAL
+    )
+
+
+def land(repo, rows, files):
+    git(repo, "init", "--initial-branch=main")
+    write(repo, {"stock.csv": table(rows), "schema.json": json.dumps(SCHEMA), **files})
+    git(repo, "commit", "--message=Add the tasks")
+    git(repo, "switch", "--create", "agent")
+
+
+def reports(repo, rows, files=1, wrong=False):
+    trusted = stock(rows)
+    land(repo, trusted, {".receipt-checker/tasks/stock.toml": task()})
+    text = report([(item, units + wrong) for item, units in trusted])
+    # Trailing spaces give each file a blob of its own.
+    paths = {
+        f"reports/{number}.json": text + " " * (number % 100) + "\n" * (number // 100)
+        for number in range(files)
+    }
+    write(repo, paths)
+    return list(paths)
+
+
+def grouped(repo, rows):
+    trusted, sums = stock(rows), {}
+    for item, units in trusted:
+        sums[item[:7]] = sums.get(item[:7], 0) + units
+    land(repo, trusted, {".receipt-checker/tasks/stock.toml": task(expect=BY_PREFIX)})
+    write(repo, {"reports/0.json": report(list(sums.items()))})
+
+
+def csv_report(repo, rows):
+    trusted = stock(rows)
+    manifest = HEAD.format(artifacts="report.csv") + ROWS.format(at="$", expect=FROM_INPUT)
+    land(
+        repo, trusted, {".receipt-checker/tasks/stock.toml": manifest, "table.json": json.dumps(TABLE_SCHEMA)}
+    )
+    write(repo, {"report.csv": table(shuffled(trusted))})
+
+
+def unrelated_change(repo, tasks, files):
+    manifests = {f".receipt-checker/tasks/t{n}.toml": task(f"reports/{n}/*.json") for n in range(tasks)}
+    land(repo, stock(3), manifests | {f"src/{n // 100}/{n}.txt": "text\n" for n in range(files)})
+    write(repo, {"src/0/0.txt": "edited\n"})
+
+
+def history(repo, commits):
+    reports(repo, 3)
+    subprocess.run(["receipt-checker", "stage"], cwd=repo, check=True, capture_output=True)
+    git(repo, "commit", "--message=Deliver")
+    entry = "commit refs/heads/agent\ncommitter A <a@example.invalid> 0 +0000\ndata 4\nWork\n{start}"
+    change = "M 100644 inline notes.txt\ndata 8\n{number:08}\n"
+    stream = "".join(
+        (entry + change).format(start="" if number else "from refs/heads/agent^0\n", number=number)
+        for number in range(commits)
+    )
+    git(repo, "fast-import", "--quiet", stdin=stream.encode())

@@ -72,8 +72,8 @@ def _parse_column(name: str, spec: str | dict[str, Any]) -> Column:
     kind, bounds = spec["type"], {key: spec[key] for key in ("min", "max") if key in spec}
     if "tolerance" in spec and kind not in NUMERIC:
         raise ValueError(f"columns.{name}: only a number can have a tolerance")
-    if kind == "date" and all(isinstance(bound, str) for bound in bounds.values()):
-        bounds = {key: date.fromisoformat(bound) for key, bound in bounds.items()}
+    if kind == "date" and not any(map(is_number, bounds.values())):
+        bounds = {key: date.fromisoformat(str(bound)) for key, bound in bounds.items()}
     elif bounds and not (kind in NUMERIC and all(map(is_number, bounds.values()))):
         raise ValueError(f"columns.{name}: min and max must be numbers on a number, or dates on a date")
     if len(bounds) == 2 and bounds["min"] > bounds["max"]:

@@ -173,10 +173,11 @@ def _bound(holds: Callable[[Any, Any], bool], words: str, strict: Any = None) ->
             exclusive = strict is not None and parent.get(strict[0]) is True
             self.holds = strict[1] if exclusive else holds
             self.words = strict[2] if exclusive else words
-            self.limit = limit if is_number(limit) else None
+            # The library hands over a float where its shortest spelling is the schema's number.
+            self.limit = Decimal(repr(limit)) if isinstance(limit, float) else limit
 
         def validate(self, value: Any) -> None:
-            if is_number(value) and self.limit is not None and not self.holds(value, self.limit):
+            if is_number(value) and not isinstance(self.limit, bool) and not self.holds(value, self.limit):
                 raise ValueError(f"{show(value)} is not {self.words} {self.limit}")
 
     return Bound

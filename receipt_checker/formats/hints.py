@@ -8,7 +8,7 @@ _CAUSES = (
     (None, r"\A\s*```", "the file is wrapped in a Markdown code fence"),
     (("json", "jsonl"), r"(?m)^[ \t]*(//|/\*|#)", "JSON has no comments"),
     (("json", "jsonl"), r",\s*[\]}]", "JSON allows no comma before a closing bracket"),
-    (("jsonl",), r"\A\s*[\[{][ \t]*[\r\n]", "JSON Lines has one whole value on each line"),
+    (("jsonl",), r"\A\s*[\[{]\s*\Z", "JSON Lines has one whole value on each line"),
     (("toml", "yaml"), "\u00a0", "a no-break space is not a space"),
     (("toml",), r"\r(?!\n)", "TOML lines end in LF or CRLF"),
 )

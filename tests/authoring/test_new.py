@@ -1,0 +1,80 @@
+import json
+
+import pytest
+
+from tests.support.examples import BASE, REPORT, RIGHT, STOCK, TASK, WRONG, report
+
+
+def new(clone, *options):
+    done = clone.cli("new", "inventory", "--artifact", REPORT, *options)
+    assert done.status == 0, done.text
+    return clone.read(TASK)
+
+
+def judged(clone, text):
+    clone.write({REPORT: text})
+    return clone.ask("verify", "--manifest", TASK).reasons
+
+
+def is_strong(clone):
+    return clone.ask("lint").json["problems"] == [] and clone.cli("probe", "inventory").status == 0
+
+
+def test_the_stock_report_needs_no_editing(empty):
+    empty.write({STOCK: BASE[STOCK], "sample.json": report(1, [("sample", 1)])})
+    assert "sample" not in new(empty, "--input", STOCK, "--like", "sample.json").replace("the sample", "")
+    assert judged(empty, report(13, revision=1)) == ["wrong_scope", "wrong_total"]
+    assert judged(empty, RIGHT) == []
+    assert is_strong(empty)
+
+
+def test_a_conversion_needs_no_editing(empty):
+    table = "id,Full Name,zip,price,sold,day,note\n"
+    table += "1,Ann,01234,18.00,0,2026-01-02,NULL\n2,Bo,99999,2.5,1,2026-01-03,x\n"
+    names = ["id", "name", "zip", "price", "sold", "day", "note"]
+    rows = [
+        [2, "Bo", "99999", 2.5, True, "2026-01-03", "x"],
+        [1, "Ann", "01234", 18, False, "2026-01-02", None],
+    ]
+    empty.write({"in.csv": table, REPORT: json.dumps([dict(zip(names, row, strict=True)) for row in rows])})
+    assert 'expect.rename = { name = "Full Name" }' in new(empty, "--input", "in.csv")
+    assert is_strong(empty)
+
+
+def test_an_input_alone_gives_the_types(empty):
+    empty.write({"in.csv": "sku,zip,qty\na,01,1\nb,02,2\n"})
+    new(empty, "--input", "in.csv")
+    assert judged(empty, '[{"sku": "b", "zip": "02", "qty": 2}, {"sku": "a", "zip": "01", "qty": 1}]') == []
+    assert is_strong(empty)
+
+
+def test_no_value_is_taken_from_the_artifact_unless_told_to(empty):
+    empty.write({STOCK: BASE[STOCK], REPORT: WRONG})
+    assert "stock-w12" not in new(empty, "--input", STOCK)
+    assert judged(empty, WRONG) == ["wrong_total"]
+    empty.write({TASK: None, REPORT: RIGHT})
+    assert "washer" not in new(empty, "--like", REPORT)
+    empty.write({TASK: None})
+    assert "washer" in new(empty, "--like", REPORT, "--pin-rows")
+    assert is_strong(empty)
+
+
+def test_a_locale_gets_a_mirror_check(empty):
+    empty.write({"en.json": '{"a": {"b": "Hi {{name}}"}}'})
+    new(empty, "--input", "en.json")
+    assert judged(empty, '{"a": {"b": "Hallo {{Name}}"}}') == ["wrong_tokens"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (f"inventory --artifact a.json --input {STOCK}", "left as it is"),
+        ("t --artifact a.json", "nothing to infer"),
+        ("t --artifact a.json --input absent.csv", "absent.csv"),
+        (f"t --artifact ../a.json --input {STOCK}", "not inside"),
+        (f"../t --artifact a.json --input {STOCK}", "cannot be a task's id"),
+    ],
+)
+def test_what_it_refuses(clone, arguments, cause):
+    assert cause in clone.ask("new", *arguments.split()).json["error"]
+    assert clone.status() == []

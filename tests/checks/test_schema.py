@@ -1,0 +1,117 @@
+import json
+from decimal import Decimal
+
+import jsonschema
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from receipt_checker import CannotCheck
+from receipt_checker.values import to_json
+from tests.support.tools import run
+
+BOUNDS = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"]
+NEAR = st.builds(int.__add__, st.sampled_from([0, 10**15, 2**53, 10**17, 2**63, 10**30]), st.integers(-2, 2))
+NUMBERS = st.one_of(
+    NEAR, st.builds(lambda n, tail: Decimal(f"{n}.{tail}"), NEAR, st.sampled_from(["5", "0" * 20 + "1"]))
+)
+NAMES = st.sampled_from(["a", "b", "0"])
+VALUES = st.recursive(
+    st.one_of(st.none(), st.booleans(), NUMBERS, NAMES),
+    lambda inner: st.one_of(st.lists(inner, max_size=3), st.dictionaries(NAMES, inner)),
+    max_leaves=5,
+)
+SCHEMAS = st.recursive(
+    st.one_of(
+        st.dictionaries(st.sampled_from(BOUNDS), NUMBERS, min_size=1, max_size=2),
+        st.fixed_dictionaries({"type": st.sampled_from(["integer", "number", "string", "array", "object"])}),
+        st.fixed_dictionaries({"const": st.one_of(NUMBERS, NAMES)}),
+        st.sampled_from([{"uniqueItems": True}, {"required": ["a"]}, {"pattern": "^a"}, {"minItems": 2}]),
+    ),
+    lambda inner: st.one_of(
+        st.dictionaries(st.sampled_from(["items", "not", "additionalProperties", "if", "then"]), inner),
+        st.dictionaries(
+            st.sampled_from(["anyOf", "oneOf", "allOf"]), st.lists(inner, min_size=1, max_size=2)
+        ),
+        st.fixed_dictionaries({"properties": st.dictionaries(NAMES, inner)}),
+    ),
+    max_leaves=4,
+)
+
+
+def against(schema, artifact, path="a.json", **files):
+    return run(
+        'kind = "schema"\npath = "s/main.json"',
+        artifact,
+        path,
+        files={"s/main.json": to_json(schema), **files},
+    )
+
+
+@settings(max_examples=500)
+@given(SCHEMAS, st.one_of(NUMBERS, VALUES))
+def test_it_agrees_with_jsonschema(schema, value):
+    assert against(schema, to_json(value)).accepted == jsonschema.Draft202012Validator(schema).is_valid(value)
+
+
+@pytest.mark.parametrize(
+    ("schema", "artifact"),
+    [
+        ({"minimum": Decimal("1.00000000000000000")}, "0.99999999999999999"),
+        ({"maximum": Decimal("9223372036854775809")}, "9223372036854775809.5"),
+        ({"minimum": 0}, "-1e-400"),
+        ({"maximum": Decimal("0.1")}, "0.1000000000000000055"),
+        (
+            {
+                "$schema": "http://json-schema.org/draft-04/schema#",
+                "maximum": 10**17,
+                "exclusiveMaximum": True,
+            },
+            str(10**17),
+        ),
+    ],
+)
+def test_bounds_hold_beyond_a_floats_digits(schema, artifact):
+    assert against(schema, artifact).reasons == ["schema_violation"]
+
+
+def test_a_reference_reaches_a_base_file_and_the_finding_has_a_line():
+    schema = {"properties": {"0": {"$ref": "../shared.yaml#/$defs/n"}}}
+    (finding,) = against(schema, '{\n"0": "x"}', **{"shared.yaml": "$defs: {n: {type: integer}}"}).blocking
+    assert (finding.at, finding.line, finding.observed) == ("$['0']", 2, "x")
+
+
+def test_a_reference_never_reaches_the_disk(tmp_path):
+    (tmp_path / "open.json").write_text("{}")
+    with pytest.raises(CannotCheck, match="relative path"):
+        against({"$ref": (tmp_path / "open.json").as_uri()}, "1")
+
+
+@pytest.mark.parametrize(
+    ("schema", "cause"),
+    [
+        ({"$ref": "absent.json"}, "s/absent.json"),
+        ({"type": "intger"}, "not a usable"),
+        ({"pattern": "(?=a)"}, "lookaround"),
+        ([], "root"),
+    ],
+)
+def test_a_broken_schema_cannot_be_checked(schema, cause):
+    with pytest.raises(CannotCheck, match=cause):
+        against(schema, "1")
+
+
+def test_formats_are_enforced_on_request():
+    check = 'kind = "schema"\ninline.format = "date"\n'
+    assert run(check, json.dumps("soon")).accepted
+    assert run(check + "formats = true", json.dumps("soon")).reasons == ["schema_violation"]
+
+
+def test_a_schema_sees_a_tables_declared_types():
+    check = 'kind = "schema"\ninline.items.properties.v.maximum = 5.5\n'
+    check += '[[check]]\nkind = "rows"\ncolumns.v = "integer"'
+    assert run(check, "v\n6\n", "a.csv").reasons == ["schema_violation"]
+
+
+def test_a_file_of_no_known_format_does_not_pass_as_one_string():
+    assert against({"required": ["a"]}, "anything", "a.dat").reasons == ["invalid_report"]

@@ -1,0 +1,72 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.clone import Clone, land
+from tests.support.examples import BASE
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+GIT_CONFIG = """\
+[user]
+name = Tester
+email = tester@example.invalid
+[init]
+defaultBranch = main
+[gc]
+auto = 0
+[maintenance]
+auto = false
+[protocol "file"]
+allow = always
+"""
+FOREIGN = ("GIT_", "GITHUB_", "CI_", "PRE_COMMIT", "CLAUDECODE", "CURSOR_", "CODEX_", "GEMINI_", "SSH_AUTH")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated(tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+    (home / "gitconfig").write_text(GIT_CONFIG)
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(FOREIGN) and name != "GIT_SSL_CAINFO"]:
+            patch.delenv(name)
+        for name in ("RECEIPT_CHECKER_TASK", "NO_COLOR", "SKIP", "PYTHONDONTWRITEBYTECODE"):
+            patch.delenv(name, raising=False)
+        patch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("GIT_EDITOR", "true")
+        patch.setenv("GIT_CEILING_DIRECTORIES", str(home.parent))
+        for name in ("XDG_CONFIG_HOME", "PRE_COMMIT_HOME", "PREK_HOME"):
+            patch.setenv(name, str(home / name))
+        patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+        yield
+
+
+@pytest.fixture
+def clone(tmp_path):
+    """On the branch `agent`, with the two worked examples on origin/main. No hook is installed."""
+    return land(tmp_path, BASE)
+
+
+@pytest.fixture
+def empty(tmp_path):
+    return Clone.init(tmp_path / "empty")
+
+
+@pytest.fixture
+def hooked(clone):
+    clone.cli("install")
+    return clone
+
+
+@pytest.fixture(params=["plain", "pre-commit", "prek"])
+def guarded(request, clone):
+    """The clone under each way of running the hooks."""
+    clone.guard_with(request.param)
+    return clone

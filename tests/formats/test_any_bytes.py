@@ -1,0 +1,56 @@
+"""Every reader gives a verdict, and never a traceback."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from receipt_checker import formats
+from receipt_checker.formats.options import ReadOptions
+from receipt_checker.values import same
+from tests.support.any_bytes import SEEDS, judge_and_render
+
+PIECES = [
+    *"[]{}\",:;|-#&*!=\\'\n\r\t .e0",
+    "\0",
+    "v",
+    "1e999",
+    "null",
+    "<<",
+    "---",
+    "\ufeff",
+    '"""',
+    "é",
+    "\\u",
+]
+
+
+@st.composite
+def damaged(draw, seed):
+    start = draw(st.integers(0, len(seed)))
+    inserted = draw(
+        st.one_of(st.binary(max_size=8), st.lists(st.sampled_from(PIECES)).map("".join).map(str.encode))
+    )
+    return seed[:start] + inserted + seed[start + draw(st.integers(0, len(seed))) :]
+
+
+@pytest.mark.parametrize("name", formats.FORMATS)
+@given(data=st.data())
+def test_any_bytes_get_a_verdict(name, data):
+    result = judge_and_render(name, data.draw(st.one_of(st.binary(), damaged(SEEDS[name]))))
+    assert result.accepted == (not result.reasons)
+
+
+TEXT = st.text('ab:"\\[]{},\n', max_size=4)
+VALUES = st.recursive(
+    st.one_of(st.none(), st.booleans(), st.integers(-(10**30), 10**30), TEXT),
+    lambda inner: st.one_of(st.lists(inner), st.dictionaries(TEXT, inner)),
+    max_leaves=12,
+)
+
+
+@pytest.mark.parametrize("name", ["json", "yaml"])
+@given(value=VALUES)
+def test_what_json_wrote_reads_back(name, value):
+    assert same(formats.read(json.dumps(value).encode(), name, ReadOptions()).value, value)

@@ -1,0 +1,152 @@
+"""The pre-receive hook, by pushing from a clone that has no hooks."""
+
+import pytest
+
+from tests.support.clone import Clone
+from tests.support.examples import (
+    BASE,
+    INVENTORY,
+    MOVED_STOCK,
+    POLICY,
+    REPORT,
+    RIGHT,
+    STOCK,
+    TASK,
+    WEAK,
+    WRONG,
+    report,
+)
+from tests.support.tools import needs, ssh_key
+
+RELEASES = {POLICY: 'version = 1\nbases = ["release/*"]'}
+
+
+@pytest.fixture
+def served(clone):
+    assert clone.remote.cli("install", "--server").status == 0
+    return clone
+
+
+def test_every_kind_of_ref_is_judged(served):
+    served.sneak({REPORT: WRONG})
+    served.git("tag", "--annotate", "--message=v1", "v1")
+    for refs in (["agent"], ["v1"], ["HEAD:main"], ["main:refs/heads/fine", "agent"], ["HEAD:refs/other/x"]):
+        assert served.push(*refs).blocked("wrong_total")
+    served.deliver({REPORT: RIGHT})
+    assert served.push().status == 0
+    served.sneak({REPORT: report(note=1)}, "--amend")
+    assert served.push("+agent").blocked("stale_receipt")
+    assert served.push(":agent").status == 0
+
+
+def test_a_push_to_the_base_cannot_bring_its_own_excuse(served):
+    served.sneak({TASK: WEAK})
+    served.git("branch", "weaker")
+    served.sneak({REPORT: WRONG})
+    assert served.push("HEAD:main").blocked("wrong_total")
+    assert served.push("weaker:main", "agent").blocked("wrong_total")
+
+
+def test_a_commit_that_came_through_a_side_branch_is_judged_again(served):
+    served.deliver({REPORT: RIGHT})
+    assert served.push().status == 0
+    served.land({STOCK: MOVED_STOCK})
+    assert served.push("+agent:main").blocked("wrong_rows")
+
+
+def test_no_push_changes_which_ref_is_the_base(served):
+    served.remote.git("config", "receive.denyDeleteCurrent", "ignore")
+    served.remote.git("symbolic-ref", "refs/heads/alias", "refs/heads/main")
+    assert served.push(":main").blocked("base_deleted")
+    assert served.push(":alias").blocked("base_deleted")
+    served.sneak({TASK: WEAK})
+    assert (
+        served.push("HEAD:refs/heads/master", "HEAD:refs/remotes/origin/main", "HEAD:refs/tags/main").status
+        == 0
+    )
+    served.sneak({REPORT: WRONG})
+    assert served.push("agent").blocked("wrong_total")
+
+
+def test_the_first_push(empty, tmp_path):
+    server = Clone.init(tmp_path / "server.git", "--bare")
+    assert "unprotected" in server.cli("install", "--server").out
+    empty.git("remote", "add", "origin", str(server.path))
+    empty.sneak({**BASE, REPORT: WRONG}, message="Old\n\nCompletes-Task: retired")
+    assert empty.push("HEAD:refs/heads/side").blocked("Push that branch first")
+    assert empty.push("main").blocked("wrong_total")
+    empty.deliver({REPORT: RIGHT})
+    assert empty.push("main", "HEAD:refs/heads/side").status == 0
+
+
+def test_a_command_is_deferred_and_its_receipt_stands_in_for_it_alone(served, tmp_path):
+    ran = tmp_path / "ran"
+    served.land({TASK: f'{INVENTORY}\n[[check]]\nkind = "command"\nrun = ["touch", "{ran}"]\n'})
+    served.deliver({REPORT: RIGHT}, message="Done\n\nCompletes-Task: inventory")
+    ran.unlink()
+    done = served.push()
+    assert (done.status, "deferred to CI" in done.text, ran.exists()) == (0, True, False)
+    served.sneak({REPORT: report(note=1)})
+    assert served.push().blocked("stale_receipt")
+    served.sneak({REPORT: WRONG})
+    assert served.push().blocked("wrong_total")
+    served.remote.git("config", "receipt-checker.allowCommands", "true")
+    assert (served.push().status, ran.exists()) == (1, True)
+
+
+def test_a_release_branch_is_its_own_base_once_it_exists(served):
+    served.land(RELEASES)
+    served.git("pull", "origin", "main")
+    served.git("switch", "--create", "release/1")
+    served.sneak({STOCK: "item,units\nbolt,1\n"})
+    served.sneak({REPORT: report(1, [("bolt", 1)])})
+    assert served.push().blocked("wrong_rows")
+    assert served.push("HEAD~:refs/heads/release/1").status == 0
+    served.cli("install")
+    served.cli("stage", "--all")
+    assert served.commit().status == served.push().status == 0
+    assert served.commit({REPORT: RIGHT}).blocked("wrong_rows", "origin/release/1")
+
+
+@pytest.fixture
+def sign(served, tmp_path):
+    """Turns rule signing on. The result signs the tip with the named key."""
+    served.land(RELEASES)
+    served.git("pull", "origin", "main")
+    keys = {name: ssh_key(tmp_path, name) for name in ("lead", "agent")}
+    (tmp_path / "rule_signers").write_text(keys["lead"][1])
+    served.remote.git("config", "receipt-checker.ruleSigners", str(tmp_path / "rule_signers"))
+    served.git("config", "gpg.format", "ssh")
+    return lambda name: served.sneak({}, "--amend", f"--gpg-sign={keys[name][0]}")
+
+
+@needs("ssh-keygen")
+@pytest.mark.parametrize("files", [{TASK: WEAK}, {STOCK: MOVED_STOCK}, {POLICY: None}], ids=list)
+def test_a_change_to_the_rules_needs_a_rule_signer(served, sign, files):
+    served.sneak(files)
+    assert served.push("agent").status == 0
+    assert served.push("HEAD:main").blocked("unsigned_rule_change")
+    assert served.push("HEAD:refs/heads/release/1").blocked("unsigned_rule_change")
+    sign("agent")
+    assert served.push("HEAD:main").blocked("unsigned_rule_change")
+    sign("lead")
+    assert served.push("HEAD:main").status == 0
+    served.sneak({"notes.txt": "no signature needed"})
+    assert served.push("HEAD:main").status == 0
+
+
+@needs("ssh-keygen")
+def test_an_old_signed_commit_cannot_bring_weaker_rules_back(served, sign):
+    for task in (WEAK, INVENTORY):
+        served.sneak({TASK: task})
+        sign("lead")
+        assert served.push("HEAD:main").status == 0
+    assert served.push("+HEAD~:main").blocked("unsigned_rule_change")
+    assert served.push("HEAD:refs/heads/release/1").status == 0
+    assert served.push(":release/1").blocked("base_deleted")
+
+
+def test_a_signers_file_that_is_gone_fails_closed(served):
+    served.remote.git("config", "receipt-checker.ruleSigners", "absent")
+    served.sneak({TASK: WEAK})
+    assert served.push("HEAD:main").blocked("not a file")

@@ -1,0 +1,127 @@
+"""`check --commit HEAD` and the shipped templates, in checkouts made as the services make them."""
+
+import json
+
+import pytest
+import yaml
+
+from tests.support.clone import Clone
+from tests.support.examples import MOVED_STOCK, POLICY, REPORT, RIGHT, ROOT, STOCK, TASK, WEAK, WRONG
+from tests.support.tools import needs
+
+ACTION = yaml.safe_load((ROOT / "hooks/github/action.yml").read_text())
+JOB = yaml.safe_load((ROOT / "hooks/gitlab/receipt-checker.yml").read_text())["receipts"]
+
+
+def checkout(clone, ref, remote=None):
+    """Detached, at depth 1, with no other ref."""
+    runner = Clone.init(clone.path.parent / f"runner{len(list(clone.path.parent.iterdir()))}")
+    runner.git("remote", "add", "origin", (remote or clone.remote).path.as_uri())
+    runner.git("fetch", "--no-tags", "--depth=1", "origin", f"+{ref}:refs/remotes/built")
+    runner.git("checkout", "--detach", "refs/remotes/built")
+    return runner
+
+
+def on_github(runner, event, **env):
+    runner.write({".git/event.json": json.dumps({"repository": {"default_branch": "main"}, **event})})
+    env |= {"GITHUB_EVENT_PATH": ".git/event.json", "GITHUB_STEP_SUMMARY": ".git/summary", "RUNNER_TEMP": "."}
+    inputs = {"BASE": "", "SHARD": ACTION["inputs"]["shard"]["default"], "SARIF": ".git/out.sarif"}
+    return runner.run("bash", "-eo", "pipefail", "-c", ACTION["runs"]["steps"][1]["run"], env=env | inputs)
+
+
+def on_gitlab(runner, **env):
+    return runner.run(
+        "sh", "-ec", JOB["script"][0], env={"CI_DEFAULT_BRANCH": "main", "CI_PROJECT_URL": "here"} | env
+    )
+
+
+@pytest.fixture
+def request_open(clone):
+    """A wrong report, far down a branch, while the base has moved on."""
+    clone.sneak({REPORT: WRONG, TASK: WEAK})
+    padding = "commit refs/heads/agent\ncommitter A <a@example.invalid> 9 +0000\ndata 0\n"
+    clone.git("fast-import", stdin=f"{padding}from refs/heads/agent^0\n" + padding * 60)
+    clone.git("push", "origin", "agent")
+    clone.land({"later.txt": ""})
+    return clone
+
+
+def test_a_shallow_checkout_fetches_only_when_asked(request_open, monkeypatch):
+    runner = checkout(request_open, "refs/heads/agent")
+    monkeypatch.setenv("GITHUB_BASE_REF", "main")
+    assert runner.cli("check", "--commit", "HEAD").blocked("+refs/heads/main:refs/remotes/origin/main")
+    runner.git("fetch", "--depth=1", "origin", "main")
+    done = runner.cli("check", "--commit", "HEAD")
+    assert (done.status, "git fetch --unshallow" in done.err) == (2, True)
+    assert runner.ask("check", "--commit", "HEAD", "--fetch").reasons == ["wrong_total"]
+
+
+def test_a_single_branch_clone_asks_the_remote_for_its_default(request_open):
+    runner = request_open.other("--single-branch", "--branch=agent", "--depth=1")
+    assert runner.ask("check", "--commit", "HEAD", "--fetch").reasons == ["wrong_total"]
+
+
+@pytest.mark.parametrize(
+    ("event", "env"),
+    [({}, {"GITHUB_BASE_REF": "main"}), ({"merge_group": {"base_ref": "refs/heads/main"}}, {})],
+)
+def test_the_action_on_a_merge_commit(request_open, event, env):
+    request_open.git("switch", "--detach", "origin/main")
+    request_open.git("merge", "agent")
+    request_open.git("push", "origin", "HEAD:refs/pull/1/merge")
+    runner = checkout(request_open, "refs/pull/1/merge")
+    done = on_github(runner, event, GITHUB_REF="refs/pull/1/merge", **env)
+    assert (done.status, f"::error file={REPORT},line=18," in done.out) == (1, True)
+    assert "wrong_total" in runner.read(".git/summary")
+    assert "wrong_total" in runner.read(".git/out.sarif")
+
+
+def test_on_the_base_everything_is_audited_even_if_it_has_moved_on(clone):
+    clone.deliver({REPORT: RIGHT})
+    clone.land()
+    assert on_github(checkout(clone, "refs/heads/main"), {}, GITHUB_REF="refs/heads/main").status == 0
+    clone.land({STOCK: MOVED_STOCK})
+    runner = checkout(clone, "refs/heads/main")
+    clone.land({"later.txt": ""})
+    assert on_github(runner, {}, GITHUB_REF="refs/heads/main").blocked("wrong_rows")
+    assert on_gitlab(runner, CI_COMMIT_BRANCH="main").blocked("wrong_rows")
+
+
+def test_a_release_branch_is_audited_by_its_own_tasks(clone):
+    clone.land({POLICY: 'version = 1\nbases = ["release/*"]'})
+    clone.sneak({STOCK: MOVED_STOCK, REPORT: RIGHT})
+    clone.git("push", "origin", "HEAD:refs/heads/release/1")
+    done = on_gitlab(checkout(clone, "refs/heads/release/1"), CI_COMMIT_BRANCH="release/1")
+    assert done.blocked("wrong_rows", "origin/release/1")
+
+
+def test_the_gitlab_job_on_a_merge_request(request_open):
+    runner = checkout(request_open, "refs/heads/agent")
+    assert on_gitlab(runner, CI_MERGE_REQUEST_TARGET_BRANCH_NAME="main").blocked("wrong_total")
+    assert "wrong_total" in runner.read(JOB["artifacts"]["reports"]["junit"])
+
+
+def test_a_gitlab_fork_is_judged_by_the_target_project(request_open, tmp_path):
+    fork = Clone.init(tmp_path / "fork.git", "--bare")
+    request_open.git("push", str(fork.path), "agent", "agent:main")
+    runner = checkout(request_open, "refs/heads/agent", fork)
+    target = (tmp_path / "remote").as_uri()
+    done = on_gitlab(runner, CI_MERGE_REQUEST_TARGET_BRANCH_NAME="main", CI_MERGE_REQUEST_PROJECT_URL=target)
+    assert done.blocked("wrong_total", "target/main")
+
+
+@needs("actionlint")
+def test_the_workflow_example_passes_actionlint(empty):
+    workflow = (ROOT / "hooks/github/workflow.yml").read_text()
+    local = workflow.replace("OWNER/receipt-checker/hooks/github@COMMIT", "./action")
+    empty.write({"action/action.yml": (ROOT / "hooks/github/action.yml").read_text()})
+    empty.write({".github/workflows/shipped.yml": workflow, ".github/workflows/local.yml": local})
+    assert empty.run("actionlint") == (0, "", "")
+
+
+@needs("shellcheck")
+def test_the_shell_scripts_pass_shellcheck(empty):
+    steps = {f"step{n}": f"#!/bin/bash\n{step['run']}" for n, step in enumerate(ACTION["runs"]["steps"])}
+    empty.write(steps | {"job": "\n".join(["#!/bin/sh", *JOB["before_script"], *JOB["script"]])})
+    scripts = [path for path in (ROOT / "hooks").iterdir() if path.is_file()]
+    assert empty.run("shellcheck", *steps, "job", *scripts) == (0, "", "")

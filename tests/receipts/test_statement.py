@@ -1,0 +1,87 @@
+import hashlib
+import json
+import tomllib
+
+import jsonschema
+import pytest
+from google.protobuf import json_format
+from in_toto_attestation.v1 import statement_pb2
+from in_toto_attestation.v1.statement import Statement
+
+from receipt_checker.receipts.schema import receipt_schema
+from tests.support.examples import INVENTORY, REPORT, RIGHT, ROOT, blocks
+
+
+@pytest.fixture
+def receipt(clone):
+    clone.deliver({REPORT: RIGHT})
+    return clone.receipts()[0]
+
+
+def test_the_in_toto_library_loads_it(clone, receipt):
+    statement = Statement.copy_from_pb(json_format.Parse(clone.read(receipt), statement_pb2.Statement()))
+    statement.validate()
+    assert statement.pb.subject[0].name == REPORT
+    jsonschema.validate(json.loads(clone.read(receipt)), receipt_schema())
+
+
+def test_its_digests_are_as_the_docs_specify(clone, receipt):
+    def digest(value):
+        return hashlib.sha256(json.dumps(value, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+
+    stated = json.loads(clone.read(receipt))
+    rules = {
+        key: value
+        for key, value in tomllib.loads(INVENTORY).items()
+        if key not in ("description", "artifacts")
+    }
+    assert stated["predicate"]["rules"]["sha256"] == digest(rules)
+    for check in stated["predicate"]["checks"]:
+        del check["criterion"], check["evidence"], check["reason"]
+    assert receipt == f".receipts/inventory/{REPORT}.{digest(stated)[:12]}.json"
+
+
+def test_the_documented_check_by_hand(clone, receipt):
+    computed, _, stated = clone.run("sh", "-c", blocks("docs/receipts.md", "sh")[0]).out.partition(" ")
+    assert (len(computed), computed in stated) == (64, True)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"task": "inventory"', '"task": "inventory", "signed_off": true'),
+        ('"task": "inventory"', '"task": "other", "task": "inventory"'),
+        ('"verdict": "PASS"', '"verdict": 1.5'),
+        ('"checks": [', '"checks": [1, '),
+        ("{", "[" * 5000),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_a_receipt_that_says_anything_else_is_invalid(clone, receipt, old, new):
+    clone.sneak({receipt: clone.read(receipt).replace(old, new, 1)})
+    (result,) = clone.ask("check", "--commit", "HEAD").json["results"]
+    assert (result["verdict"], result["accepted"], result["reasons"]) == ("PASS", False, ["invalid_receipt"])
+
+
+def test_a_hook_never_rewrites_a_receipt(hooked, receipt):
+    assert hooked.commit({receipt: "mine"}).blocked("invalid_receipt")
+    assert hooked.read(receipt) == "mine"
+
+
+def test_mypy_refuses_a_receipt_for_a_draft(empty):
+    empty.write(
+        {
+            "use.py": (
+                "from receipt_checker.receipts.statement import receipt_for\n"
+                "from receipt_checker.tasks.runner import Judged\n"
+                "from receipt_checker.tasks.task import DraftTask, TrustedTask\n"
+                "def use(draft: Judged[DraftTask], trusted: Judged[TrustedTask]) -> None:\n"
+                "    receipt_for(trusted)\n"
+                "    receipt_for(draft)\n"
+            )
+        }
+    )
+    done = empty.run(
+        "mypy", "--follow-imports=silent", "--no-site-packages", "use.py", env={"MYPYPATH": str(ROOT)}
+    )
+    assert [line.split(":")[1] for line in done.out.splitlines() if ": error:" in line] == ["6"]

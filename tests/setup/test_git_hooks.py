@@ -1,0 +1,92 @@
+import os
+import shutil
+
+import pytest
+
+from tests.support.examples import INVENTORY, REPORT, RIGHT, TASK, WRONG
+
+
+def put_hook(clone, path, text):
+    clone.write({path: text})
+    (clone.path / path).chmod(0o755)
+
+
+def problems(clone):
+    return {
+        item["topic"]: item["fix"]
+        for item in clone.ask("doctor").json["diagnoses"]
+        if item["state"] == "problem"
+    }
+
+
+@pytest.mark.parametrize("first_line", ["#!/bin/sh\n", ""])
+def test_an_existing_hook_keeps_running_with_its_input_and_comes_back(clone, first_line):
+    theirs = f'{first_line}echo "$1" > seen; cat >> seen; test ! -e veto\n'
+    put_hook(clone, ".git/hooks/pre-push", theirs)
+    clone.cli("install")
+    clone.cli("install")
+    clone.sneak({REPORT: WRONG})
+    assert clone.push("agent").blocked("wrong_total")
+    assert clone.read("seen").split()[:2] == ["origin", "refs/heads/agent"]
+    clone.deliver({REPORT: RIGHT})
+    clone.write({"veto": ""})
+    assert clone.push().status == 1
+    clone.cli("uninstall")
+    assert [path.name for path in (clone.path / ".git/hooks").iterdir() if path.suffix != ".sample"] == [
+        "pre-push"
+    ]
+    assert clone.read(".git/hooks/pre-push") == theirs
+
+
+def test_a_hook_manager_under_hooks_path_still_knows_its_name(clone):
+    clone.git("config", "core.hooksPath", ".husky/_")
+    put_hook(clone, ".husky/_/pre-commit", '#!/usr/bin/env sh\n. "$(dirname "$0")/h"\n')
+    clone.write({".husky/_/h": 'basename "$0" > seen\n'})
+    clone.cli("install")
+    assert clone.commit({REPORT: WRONG}).blocked("wrong_total")
+    assert clone.read("seen") == "pre-commit\n"
+
+
+def test_an_ide_needs_no_virtual_environment_on_path(hooked):
+    bare = {"PATH": f"{os.path.dirname(shutil.which('git'))}:/usr/bin:/bin"}
+    assert hooked.commit({REPORT: WRONG}, env=bare).blocked("wrong_total")
+    script = hooked.path / ".git/hooks/pre-commit"
+    script.write_text(script.read_text().replace("python=", "python=/gone"))
+    assert hooked.commit({REPORT: RIGHT}, env=bare).blocked("receipt-checker install")
+
+
+def test_the_work_tree_cannot_stand_in_for_our_code(hooked):
+    hooked.write({"receipt_checker/__main__.py": "", "receipt_checker/__init__.py": "", "git.py": "exit(0)"})
+    assert hooked.commit({REPORT: WRONG}).blocked("wrong_total")
+
+
+def test_pre_commit_may_be_installed_afterwards(hooked):
+    hooked.guard_with("pre-commit")
+    assert hooked.commit({REPORT: RIGHT}).status == 0
+    assert problems(hooked) == {}
+    hooked.cli("uninstall")
+    assert not list((hooked.path / ".git/hooks").glob("*.legacy"))
+
+
+def test_doctor_names_each_gap_and_its_fix(clone):
+    assert problems(clone)["pre-commit"] == "receipt-checker install"
+    clone.guard_with("pre-commit")
+    assert problems(clone) == {"several refs": "receipt-checker install"}
+    clone.cli("install")
+    done = clone.cli("doctor")
+    assert (
+        done.status,
+        "refs/remotes/origin/main" in done.out,
+        "because it is origin's default" in done.out,
+    ) == (0, True, True)
+    (clone.path / ".git/hooks/pre-push").chmod(0o644)
+    assert problems(clone)["pre-push"].startswith("chmod +x")
+    clone.land({TASK: INVENTORY + "oops"})
+    assert "tasks" in problems(clone)
+    clone.git("config", "receipt-checker.base", "origin/absent")
+    assert "git fetch" in problems(clone)["base"]
+
+
+def test_the_server_flag_must_fit_the_repository(clone):
+    assert clone.cli("install", "--server").status == clone.remote.cli("install").status == 2
+    assert problems(clone.remote) == {"pre-receive": "receipt-checker install --server"}

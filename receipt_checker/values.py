@@ -32,8 +32,8 @@ def plain(number: Number) -> str:
     return format(Decimal(number).normalize(EXACT), "f") if number else "0"
 
 
-def to_json(value: Any, indent: int | None = None) -> str:
-    return "".join(_pieces(value, indent, 0, ascii_only=True))
+def to_json(value: Any, indent: str = "", ascii_only: bool = True) -> str:
+    return "".join(_pieces(value, indent, 0, ascii_only))
 
 
 def canonical(value: Any) -> bytes:
@@ -67,20 +67,20 @@ def _canonical(value: Any) -> str:
 
 def _prefix(value: Any, length: int) -> str:
     text = ""
-    for piece in _pieces(value, None, 0, ascii_only=False):
+    for piece in _pieces(value, "", 0, ascii_only=False):
         text += piece[: length + 1]
         if len(text) > length:
             break
     return text
 
 
-def _pieces(value: Any, indent: int | None, depth: int, ascii_only: bool) -> Iterator[str]:
+def _pieces(value: Any, indent: str, depth: int, ascii_only: bool) -> Iterator[str]:
     if not isinstance(value, dict | list | tuple):
         yield _scalar(value, ascii_only)
         return
     opening, closing = "{}" if isinstance(value, dict) else "[]"
-    margin = "\n" + " " * indent * depth if indent and value else ""
-    inner = margin and margin + " " * (indent or 0)
+    margin = "\n" + indent * depth if indent and value else ""
+    inner = margin and margin + indent
     yield opening
     for position, item in enumerate(value):
         yield "," + (inner or " ") if position else inner

@@ -14,14 +14,21 @@ pytestmark = needs("ssh-keygen")
 @pytest.fixture
 def stored(tmp_path):
     root = FIXTURE / "repository"
-    return land(tmp_path, {str(path.relative_to(root)): path.read_bytes() for path in root.rglob("*") if path.is_file()})
+    return land(
+        tmp_path,
+        {str(path.relative_to(root)): path.read_bytes() for path in root.rglob("*") if path.is_file()},
+    )
 
 
 def test_every_task_and_receipt_is_accepted(stored):
     done = stored.ask("check", "--commit", "HEAD")
     assert done.status == 0, done.text
     assert [(result["task"], result["verdict"]) for result in done.json["results"]] == [
-        ("code", "PASS"), ("inventory", "PASS"), ("locales", "UNKNOWN"), ("picklist", "PASS"), ("totals", "PASS"),
+        ("code", "PASS"),
+        ("inventory", "PASS"),
+        ("locales", "UNKNOWN"),
+        ("picklist", "PASS"),
+        ("totals", "PASS"),
     ]
     assert stored.ask("prune").json["removed"] == []
 

@@ -26,8 +26,8 @@ runs:
         PACKAGES: ${{ inputs.packages }}
       run: |
         python3 -m venv receipt-checker
-        read -r -a packages <<< "$PACKAGES"
-        receipt-checker/bin/pip install --quiet "$(cd "$GITHUB_ACTION_PATH/../.." && pwd)[sql,xlsx]" "${packages[@]}"
+        read -r -a wanted <<< "$PACKAGES"
+        receipt-checker/bin/pip install --quiet "$(cd "$GITHUB_ACTION_PATH/../.." && pwd)[sql,xlsx]" "${wanted[@]}"
     - name: Check
       shell: bash
       env:

@@ -106,31 +106,31 @@ def _holds_values_of(trusted: Found, source: str, sample: Found, name: str) -> b
 
 def _common_type(sides: list[tuple[Any, str]]) -> Column | None:
     """The narrowest type that fits every side."""
-    texts = [
-        cell for table, name in sides if table.untyped for cell in table.cells(name) if isinstance(cell, str)
-    ]
-    typed = [cell for table, name in sides if not table.untyped for cell in table.cells(name)]
-    kinds = ["integer", "decimal", "boolean", "date", "string"]
-    if any(re.match(r"0[0-9]+$|\+", text) for text in texts) and not any(map(is_number, typed)):
-        # A leading zero or plus marks a code, which a number would not keep.
-        kinds = ["string"]
-    elif any("." in text for text in texts):
-        kinds.remove("integer")
-    if (
-        not typed
-        and not {text.lower() for text in texts} & {"true", "false", "yes", "no"}
-        and "boolean" in kinds
+    cells = [(cell, table.untyped) for table, name in sides for cell in table.cells(name) if cell is not None]
+    texts = [cell for cell, untyped in cells if untyped and isinstance(cell, str)]
+    typed = [cell for cell, untyped in cells if not (untyped and isinstance(cell, str))]
+    for column in (
+        Column(kind, nullable=nullable) for kind in _plausible(texts, typed) for nullable in (False, True)
     ):
-        kinds.remove("boolean")
-    if not any(re.search(r"[-/. ]", str(cell)) for cell in (*texts, *typed)) and "date" in kinds:
-        kinds.remove("date")
-    for column in (Column(kind, nullable=nullable) for kind in kinds for nullable in (False, True)):
         fitted = [table.values(name, column) for table, name in sides]
-        if None not in fitted and (
-            column.type == "string" or any(value is not None for values in fitted for value in values)
-        ):
+        if None not in fitted and (column.type == "string" or any(set(values) - {None} for values in fitted)):
             return column
     return None
+
+
+def _plausible(texts: list[str], typed: list[Any]) -> list[str]:
+    # A leading zero or plus marks a code, which a number would not keep.
+    if any(re.match(r"0[0-9]+$|\+", text) for text in texts) and not any(map(is_number, typed)):
+        return ["string"]
+    words = {text.lower() for text in texts} & {"true", "false", "yes", "no"}
+    evident = {
+        "integer": not any("." in text for text in texts),
+        "decimal": True,
+        "boolean": bool(words) or any(isinstance(cell, bool) for cell in typed),
+        "date": any(re.search(r"[-/. ]", str(cell)) for cell in (*texts, *typed)),
+        "string": True,
+    }
+    return [kind for kind, possible in evident.items() if possible]
 
 
 def _key(columns: dict[str, Column], values: dict[str, list[Any]]) -> list[str]:

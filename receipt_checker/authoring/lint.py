@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from receipt_checker.authoring.workspace import Workspace
@@ -14,6 +15,7 @@ from receipt_checker.checks.sql import Sql
 from receipt_checker.checks.total import Total
 from receipt_checker.errors import BrokenSource, ContentMissing
 from receipt_checker.formats.locations import Location
+from receipt_checker.globs import RULES_DIR
 from receipt_checker.tasks import references
 from receipt_checker.tasks.delivery import receive
 from receipt_checker.tasks.rulebook import POLICY, TASKS_DIR, Rulebook
@@ -23,6 +25,8 @@ from receipt_checker.tasks.schemas import task_schema
 from receipt_checker.tasks.task import DraftTask
 
 ERROR, WARNING = "error", "warning"
+
+_MISPLACED = f"this is not read as a task; a manifest is {TASKS_DIR}<id>.toml"
 
 
 class Remark(NamedTuple):
@@ -40,6 +44,7 @@ def lint(workspace: Workspace) -> tuple[int, list[Remark]]:
     remarks = [
         Remark(error.path, line, ERROR, text) for error in rules.broken for line, text in error.problems
     ]
+    remarks += (Remark(path, None, WARNING, _MISPLACED) for path in _misplaced(root))
     for task in rules.tasks.values():
         runner = Runner(task, workspace.setting)
         file = RulesFile(task.path, (root / task.path).read_bytes(), task_schema)
@@ -49,6 +54,15 @@ def lint(workspace: Workspace) -> tuple[int, list[Remark]]:
     return len(found) + (root / POLICY).exists(), sorted(
         remarks, key=lambda remark: (remark.path, remark.line or 0)
     )
+
+
+def _misplaced(root: Path) -> list[str]:
+    strays = (
+        *(root / RULES_DIR).glob("*.toml"),
+        *(root / TASKS_DIR).glob("*.y*ml"),
+        *(root / TASKS_DIR).glob("*.json"),
+    )
+    return [path.relative_to(root).as_posix() for path in strays if path != root / POLICY]
 
 
 def _unusable(workspace: Workspace, runner: Runner[DraftTask]) -> Iterator[tuple[Location, str]]:
@@ -97,7 +111,18 @@ def _weaknesses(runner: Runner[DraftTask]) -> Iterator[tuple[Location, str]]:
             "this task trusts nothing outside the artifact, so a wrong file that agrees with itself passes; "
             "give a rows check an expect, from an input on the base"
         )  # fmt: skip
+    compared = {
+        (check.at, name)
+        for check in checks
+        if isinstance(check, Rows) and check.expect
+        for name in check.columns
+    }
     for index, check in enumerate(checks):
+        if isinstance(check, Total) and compared and (check.rows, check.column) not in compared:
+            yield (
+                ("check", index),
+                f"no expect covers {check.column}, so any values pass if the total follows them",
+            )
         if isinstance(check, Confirmation) and not check.signers and not task.steps[index].unknown_allowed:
             yield ("check", index), "with no signers this is always UNKNOWN, so no delivery can be accepted"
 

@@ -17,6 +17,8 @@ from receipt_checker.formats.toml_format import inline, key
 
 SCHEMA_FILE = "task.schema.json"
 
+_GAP = "# Not checked: "
+
 
 @dataclass(frozen=True)
 class Brief:
@@ -27,6 +29,7 @@ class Brief:
     input_path: str | None
     input: Document | None
     shape: Document | None
+    shape_format: str | None
     pin_fields: bool
     pin_rows: bool
 
@@ -40,15 +43,39 @@ def scaffold(brief: Brief) -> str:
         "version = 1",
         f"artifacts = [{inline(brief.artifact)}]",
     ]
+    _require_rows(brief, trusted, sample)
+    if format_of(brief.artifact) is None and (trusted or sample):
+        header.append(f"format = {inline(_format(brief))}")
     if brief.input and not trusted:
         sections = [_input(brief, []), _mirror(brief, brief.input)]
     elif trusted or sample:
         sections = list(_table_sections(brief, trusted, sample))
     else:
-        sections = [_scope(brief, set())] if brief.pin_fields else []
+        sections = [_scope(brief, set(), {})] if brief.pin_fields else []
     if not any("[[check]]" in section for section in sections):
         raise CannotCheck("There is nothing to infer a check from.", "Pass --input, --like, or both.")
     return "\n\n".join("\n".join(section) for section in (header, *sections) if section) + "\n"
+
+
+def gaps(manifest: str) -> list[str]:
+    """What a scaffolded manifest's comments say that it leaves unchecked."""
+    return [line.removeprefix(_GAP) for line in manifest.split("\n") if line.startswith(_GAP)]
+
+
+def _require_rows(brief: Brief, trusted: Found | None, sample: Found | None) -> None:
+    if brief.input and brief.input.value == []:
+        raise CannotCheck(
+            f"{brief.input_path} has no rows to infer types from.", "Add a row, or write the task by hand."
+        )
+    if trusted and brief.pin_fields and not sample:
+        raise CannotCheck("The sample has no rows, so it does not show where they go.", "Add one row to it.")
+
+
+def _format(brief: Brief) -> str:
+    if brief.shape_format is None:
+        advice = "Give it an extension such as .json, or pass --like a sample that has one."
+        raise CannotCheck(f"The name {brief.artifact} does not say which format it is in.", advice)
+    return brief.shape_format
 
 
 def _table_sections(brief: Brief, trusted: Found | None, sample: Found | None) -> Iterator[list[str]]:
@@ -65,7 +92,7 @@ def _table_sections(brief: Brief, trusted: Found | None, sample: Found | None) -
     at = sample.at if sample else ()
     totals = shapes.totals(sample.document.value, sample.rows) if sample else {}
     yield _input(brief, nulls)
-    yield _scope(brief, set(totals))
+    yield _scope(brief, set(totals), _counts(sample, trusted))
     yield [*_rows(plan, at, guessed=sample is None), *_expectation(brief, plan, trusted, sample)]
     for number, (place, column) in enumerate(totals.items(), 1):
         named = [f'id = "total-{number}"'] if len(totals) > 1 else []
@@ -99,10 +126,22 @@ def _input(brief: Brief, nulls: list[str]) -> list[str]:
     ]
 
 
-def _scope(brief: Brief, totals: set[Location]) -> list[str]:
+def _counts(sample: Found | None, trusted: Found | None) -> dict[Location, int]:
+    """A field that counts the sample's rows has to count the input's."""
+    if sample is None or trusted is None:
+        return {}
+    counting = (place for place, value in shapes.fields(sample.document.value) if value == len(sample.rows))
+    return {
+        place: len(trusted.rows)
+        for place in counting
+        if re.search("(?i)count$|^total$|rows$", str(place[-1]))
+    }
+
+
+def _scope(brief: Brief, totals: set[Location], counts: dict[Location, int]) -> list[str]:
     fields = shapes.fields(brief.shape.value) if brief.shape else ()
     found = [
-        (spell(place), value)
+        (spell(place), counts.get(place, value))
         for place, value in fields
         if place and place not in totals and value is not None
     ]
@@ -111,7 +150,7 @@ def _scope(brief: Brief, totals: set[Location]) -> list[str]:
     if not brief.pin_fields:
         stubs = [f"# equals.{inline(at)} = ..." for at, _ in found]
         return [
-            "# No check reads these fields. Give their right values, or pass --like.",
+            f"{_GAP}no check reads {', '.join(at for at, _ in found)}; give their right values, or pass --like",
             "# [[check]]",
             '# kind = "scope"',
             *stubs,
@@ -145,7 +184,7 @@ def _rows(plan: Plan, at: Location, guessed: bool) -> Iterator[str]:
         yield f"key = {inline(plan.key)}"
     yield from (f"columns.{key(name)} = {_column(column)}" for name, column in plan.columns.items())
     if plan.unchecked:
-        yield f"# Not checked, for want of a like column to compare with: {inline(plan.unchecked)}"
+        yield f"{_GAP}these columns have no like column in the input: {inline(plan.unchecked)}"
 
 
 def _column(column: Column) -> str:
@@ -160,7 +199,7 @@ def _expectation(brief: Brief, plan: Plan, trusted: Found | None, sample: Found 
         if renamed := {name: plan.sources[name] for name in plan.columns if plan.sources[name] != name}:
             yield f"expect.rename = {inline(renamed)}"
         if dropped := [name for name in trusted.names if name not in plan.sources.values()]:
-            yield f"# In the input, and not asked of the artifact: {inline(dropped)}"
+            yield f"{_GAP}these columns of the input are not asked of the artifact: {inline(dropped)}"
     elif sample and brief.pin_rows:
         rows = as_rows(extract(sample.document, sample.at, plan.columns)[0].columns)
         yield "expect.rows = ["
@@ -169,7 +208,7 @@ def _expectation(brief: Brief, plan: Plan, trusted: Found | None, sample: Found 
         )
         yield "]"
     else:
-        yield "# With no expect, only the shape is checked. Add an input, and: expect.input = ..."
+        yield f"{_GAP}with no input to expect rows from, only their shape is checked"
 
 
 def _mirror(brief: Brief, source: Document) -> list[str]:

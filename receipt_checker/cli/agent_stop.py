@@ -35,7 +35,7 @@ def stop(name: str | None) -> int:
     checked = [item for item in checked if item[0]] or checked
     reports = [report for _, report in checked]
     blocked = [report for report in reports if not report.accepted]
-    told = [line for report in reports for line in _unknowns(report)]
+    told = [line for report in reports for line in (*words.rule_change(report), *_unknowns(report))]
     again = _may_block(checked[0][0], payload, blocked)
     answer = {}
     # An agent that the user interrupted is not to be restarted.

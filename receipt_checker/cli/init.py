@@ -8,7 +8,6 @@ from receipt_checker.cli import here, output
 from receipt_checker.cli.schema import schema_text
 from receipt_checker.files import write_atomically
 from receipt_checker.git import base as bases
-from receipt_checker.git.repo import Repo
 from receipt_checker.globs import RULES_DIR
 from receipt_checker.tasks.rulebook import POLICY, TASKS_DIR
 
@@ -40,9 +39,9 @@ def run(args: argparse.Namespace) -> int:
         RULES_DIR + SCHEMA_FILE: schema_text("task"),
         RULES_DIR + "policy.schema.json": schema_text("policy"),
     }
-    done = [f"Created {path}" for path, text in files.items() if create(repo.root / path, text)] + _name_base(
-        repo
-    )
+    done = [
+        f"Created {path}" for path, text in files.items() if create(repo.root / path, text)
+    ] + bases.adopt_lone_branch(repo)
     step = "Next: receipt-checker install, then receipt-checker new TASK --artifact PATH --input PATH"
     return output.done([*(done or ["Already set up."]), step], args.format)
 
@@ -52,19 +51,3 @@ def create(path: Path, text: str) -> bool:
     if absent:
         write_atomically(path, text.encode())
     return absent
-
-
-def _name_base(repo: Repo) -> list[str]:
-    """A lone branch called neither main nor master would leave the second commit with no base."""
-    choice, branch = bases.choose(repo), repo.head_ref
-    if (
-        branch is None
-        or branch in choice.candidates
-        or bases.CONFIG_KEY in repo.config
-        or repo.remotes
-        or repo.refs.keys() - {branch}
-    ):
-        return []
-    name = branch.removeprefix(bases.HEADS)
-    repo.set_config(bases.CONFIG_KEY, name)
-    return [f"Set git config {bases.CONFIG_KEY} to {name}. Once you push it, set that to origin/{name}."]

@@ -31,6 +31,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _client(repo: Repo) -> Iterator[str]:
     yield from git_hooks.install(repo, list(git_hooks.CLIENT_HOOKS))
+    yield from bases.adopt_lone_branch(repo)
     folder = repo.hooks_dir().resolve()
     if not (folder.is_relative_to(repo.root) or folder.is_relative_to(repo.common_dir)):
         yield f"note: every repository whose core.hooksPath is {folder} now runs these hooks."

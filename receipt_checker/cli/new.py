@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 
 from receipt_checker import formats
-from receipt_checker.authoring.scaffold import SCHEMA_FILE, Brief, scaffold
+from receipt_checker.authoring.scaffold import SCHEMA_FILE, Brief, gaps, scaffold
 from receipt_checker.authoring.workspace import Workspace
 from receipt_checker.cli import output
 from receipt_checker.cli.init import create
@@ -58,7 +58,7 @@ def run(args: argparse.Namespace) -> int:
         raise CannotCheck(f"{path} exists, and was left as it is.", "Choose another id, or edit that file.")
     create(workspace.files.root / RULES_DIR / SCHEMA_FILE, schema_text("task"))
     step = "Read it, then commit it and its input to the base branch, before the artifact."
-    return output.done([f"Wrote {path}", step], args.format)
+    return output.done([f"Wrote {path}", *(f"warning: {gap}" for gap in gaps(text)), step], args.format)
 
 
 def _brief(args: argparse.Namespace, workspace: Workspace) -> Brief:
@@ -75,6 +75,7 @@ def _brief(args: argparse.Namespace, workspace: Workspace) -> Brief:
         input_path=args.input and workspace.relative(args.input),
         input=_read(args.input, formats.format_of(args.input), args.artifact) if args.input else None,
         shape=shape,
+        shape_format=formats.format_of(args.like or ""),
         pin_fields=args.like is not None,
         pin_rows=args.pin_rows,
     )

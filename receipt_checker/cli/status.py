@@ -24,14 +24,20 @@ def run(args: argparse.Namespace) -> int:
     with here.store() as store:
         trust = local_trust(store, args.base)
         found, errors = standings(trust)
+        waiting = [
+            f"{name} is not {trust.where} yet. Merge or push it there to make it count."
+            for name in trust.waiting()
+        ]
     if args.format == "json":
         common = json_report.as_object(Report(trust.base, errors=tuple(errors)))
         fields: dict[str, object] = {name: common[name] for name in ("base", "error") if name in common}
-        output.print_json({**fields, "tasks": [standing._asdict() for standing in found]})
+        output.print_json({**fields, "notes": waiting, "tasks": [standing._asdict() for standing in found]})
     else:
-        print(
-            "\n".join(_table(found))
-            or safe.line(f"There is no task {trust.where}. Write one with: receipt-checker new")
+        print("".join(line + "\n" for line in _table(found)), end="")
+        output.say(
+            waiting
+            if found or waiting
+            else [f"There is no task {trust.where}. Write one with: receipt-checker new"]
         )
         output.say(line for error in errors for line in f"\nerror: {error}".split("\n"))
     return 2 if errors else 0

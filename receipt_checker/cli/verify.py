@@ -1,12 +1,13 @@
 """Judge a whole task from the files on disk, an undelivered artifact included."""
 
 import argparse
+import os
 from pathlib import Path
 
 from receipt_checker.cli import here, output
 from receipt_checker.errors import CannotCheck
 from receipt_checker.gates import disk, memory
-from receipt_checker.gates.trust import local_trust
+from receipt_checker.gates.trust import Trust, local_trust
 from receipt_checker.receipts import checkpoints
 
 EXAMPLES = ("verify inventory", "verify inventory --checkpoint handover.json", "verify --manifest draft.toml")
@@ -27,13 +28,27 @@ def run(args: argparse.Namespace) -> int:
         raise CannotCheck("Name a task, or pass --manifest FILE.", "receipt-checker status lists the tasks.")
     with here.store() as store:
         trust = local_trust(store, args.base)
-        report, rulings = disk.verify(trust, trust.task(args.task))
+        task = trust.task(args.task)
+        if args.checkpoint:
+            _refuse_to_overwrite_work(trust, args.checkpoint)
+        report, rulings = disk.verify(trust, task)
         memory.record(trust, rulings, "verify", whole=[args.task])
         if args.checkpoint and rulings:
             checkpoints.save(
                 args.checkpoint, memory.capture(trust, rulings, "verify", [args.task])[args.task]
             )
     return output.show(report, args.format)
+
+
+def _refuse_to_overwrite_work(trust: Trust, target: Path) -> None:
+    path = os.path.relpath(target.parent.resolve() / target.name, trust.store.repo.root)
+    is_work = trust.rules.claiming(path) or (
+        path in trust.store.index.entries and not checkpoints.is_one(target)
+    )
+    if is_work or (target.exists() and not target.is_file()):
+        raise CannotCheck(
+            f"{target} is not a checkpoint, and was left as it is.", "Give --checkpoint a file of its own."
+        )
 
 
 def _draft(args: argparse.Namespace) -> int:

@@ -58,7 +58,7 @@ def read_lines(text: str, options: ReadOptions) -> Document:
 
 
 def write(value: Any, like: Document) -> str:
-    return to_json(value, indent=2) + "\n"
+    return to_json(value, indent="  ") + "\n"
 
 
 def write_lines(value: Any, like: Document) -> str:

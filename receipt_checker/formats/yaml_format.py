@@ -51,7 +51,7 @@ def read(text: str, options: ReadOptions) -> Document:
 
 def write(value: Any, like: Document) -> str:
     """JSON is YAML, except that YAML writes an astral character as one escape, not two."""
-    text = to_json(value, indent=2) + "\n"
+    text = to_json(value, indent="  ") + "\n"
     pair = r"\\\\|(\\ud[89ab]..\\ud[c-f]..)"
     return re.sub(pair, lambda found: _astral(found[1]) if found[1] else found[0], text)
 

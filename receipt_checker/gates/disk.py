@@ -63,5 +63,7 @@ def check_work(trust: Trust, assigned: Sequence[str]) -> Report:
     )
     rulings = judge(trust, snapshot, found, lambda unit: Receipts.IGNORE)
     memory.record(trust, rulings.made, "agent-stop", whole=assigned)
-    report = Report(trust.base, (*rulings.results, *unknown), errors=tuple(rulings.errors))
+    report = Report(
+        trust.base, (*rulings.results, *unknown), tuple(trust.notes()), errors=tuple(rulings.errors)
+    )
     return replace(report, changed_rules=tuple(Landing(trust, Change(snapshot, touched, unlanded)).files))

@@ -48,7 +48,7 @@ def _unclaimed(trust: Trust, paths: Iterable[str], landing: Landing) -> Iterator
         if drafts := landing.drafts.claiming(path):
             message = (
                 f"only {drafts[0].path} claims this file, and that version of it is not {trust.where} yet. "
-                "The task has to land first, in a change of its own."
+                "The task has to be merged or pushed there first, without this file."
             )
             yield block("untrusted_manifest", path, message, drafts[0].id)
         elif globs.matches_any(trust.rules.policy.require_task, path):

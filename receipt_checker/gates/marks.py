@@ -12,9 +12,10 @@ CLAIM = "completes-task"
 def trailers(message: str) -> list[tuple[str, str]]:
     """Every `Key: value` line, and not only those in the last paragraph as git would have it.
 
-    Agents append their own paragraph of trailers, which would hide a claim just above it.
+    Agents append their own paragraph of trailers, which would hide a claim just above it, and a
+    squash indents the messages that it gathers.
     """
-    found = re.findall(r"(?m)^([A-Za-z][\w-]*)[ \t]*:(.*(?:\n[ \t]+\S.*)*)", message)
+    found = re.findall(r"(?m)^[ \t]*(?:[-*] )?([A-Za-z][\w-]*)[ \t]*:(.*)", message)
     return [(key.lower(), value.strip()) for key, value in found]
 
 
@@ -24,16 +25,14 @@ def without_scissors(draft: str) -> str:
 
 
 def claims(message: str) -> list[str]:
-    values = (value for key, value in trailers(message) if key == CLAIM)
+    values = (value.partition("(")[0] for key, value in trailers(message) if key == CLAIM)
     return [word for value in values for word in value.replace(",", " ").split() or [""]]
 
 
 def is_marked(rules: AgentRules, message: str, addresses: Iterable[str]) -> bool:
     lines = trailers(message)
-    named = {
-        *addresses,
-        *(address for _, value in lines for address in re.findall(r"[^\s<>]+@[^\s<>]+", value[:500])),
-    }
+    # An address counts as an identity, `Name <address>` or the address alone, and not inside a sentence.
+    named = {*addresses, *(value.removesuffix(">").rpartition("<")[2] for _, value in lines)}
     return bool(_lower(rules.addresses) & _lower(named) or _lower(rules.trailers) & {key for key, _ in lines})
 
 

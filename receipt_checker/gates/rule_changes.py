@@ -1,5 +1,6 @@
 """Edits to the rules: which files they are, and what they will do once they land."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -15,7 +16,7 @@ from receipt_checker.tasks import references, units
 from receipt_checker.tasks.manifest import task_id
 from receipt_checker.tasks.rulebook import POLICY, Rulebook, is_manifest
 from receipt_checker.tasks.rules_file import RulesFile
-from receipt_checker.tasks.runner import Judged, Runner, Setting
+from receipt_checker.tasks.runner import DEFERRED, Judged, Runner, Setting
 from receipt_checker.tasks.schemas import task_schema
 from receipt_checker.tasks.task import DraftTask, Task, TrustedTask
 
@@ -57,7 +58,12 @@ class Landing:
         if not self.files:
             return report
         notes = (f"Edits to the rules do not count until they are {self._trust.where}.", *report.notes)
-        return replace(report, notes=notes, changed_rules=tuple(self.files), effects=tuple(self._effects()))
+        return replace(
+            report,
+            notes=notes,
+            changed_rules=tuple(self.files),
+            effects=(*self._effects(), *self._newly_failing()),
+        )
 
     def _effects(self) -> list[Effect]:
         trust, edited = self._trust, self.files
@@ -72,6 +78,20 @@ class Landing:
         present = delivered(trust, self._merged) if affected else {}
         tasks = sorted(affected, key=lambda task: task.id)
         return [effect for task in tasks for effect in self._effects_on(task, present.get(task, set()))]
+
+    def _newly_failing(self) -> Iterator[Effect]:
+        """The files that a task does not claim yet, and will reject."""
+        drafts, trusted = self.drafts, self._trust.rules.tasks
+        newcomers: dict[DraftTask, list[str]] = defaultdict(list)
+        for path in self._merged.paths() if drafts.tasks else ():
+            for draft in drafts.claiming(path):
+                if draft.id not in trusted or not (trusted[draft.id].claim(path) or draft.together):
+                    newcomers[draft].append(path)
+        for draft, paths in newcomers.items():
+            runner = Runner(draft, self._after)
+            for unit in units.grouped(draft, paths):
+                if (judged := _attempt(runner, unit)) and not _would_be_accepted(judged.result):
+                    yield _failure(judged)
 
     @cached_property
     def _merged(self) -> Snapshot:
@@ -109,9 +129,7 @@ class Landing:
             elif (new := _attempt(after, tuple(filter(after.task.claim, unit)))) is None:
                 yield Effect(task.id, unit[0], "unchecked")
             elif not _would_be_accepted(new.result):
-                yield Effect(
-                    task.id, unit[0], "fail", tuple(code for code in new.result.reasons if code != "deferred")
-                )
+                yield _failure(new)
             elif _bound(old) != _bound(new):
                 yield Effect(task.id, unit[0], "stale")
 
@@ -121,6 +139,11 @@ def _attempt(runner: Runner[Task], paths: tuple[str, ...]) -> Judged[Task] | Non
         return runner.judge(paths)
     except CannotCheck:
         return None
+
+
+def _failure(judged: Judged[Task]) -> Effect:
+    reasons = tuple(code for code in judged.result.reasons if code != DEFERRED)
+    return Effect(judged.task.id, judged.result.files[0][0], "fail", reasons)
 
 
 def _would_be_accepted(result: Result) -> bool:

@@ -9,7 +9,7 @@ from receipt_checker.gates.selection import Unit, whole_units
 from receipt_checker.gates.trust import Trust
 from receipt_checker.git.snapshots import Snapshot
 from receipt_checker.receipts import store as receipts
-from receipt_checker.receipts.names import slot_of
+from receipt_checker.receipts.names import parse_name, slot_of
 from receipt_checker.receipts.statement import statement
 from receipt_checker.results import Result, Verdict
 from receipt_checker.tasks.task import TrustedTask
@@ -32,12 +32,12 @@ def standings(trust: Trust) -> tuple[list[Standing], list[str]]:
     disk = disk_snapshot(trust)
     uncommitted = disk.differing(trust.store.at(trust.store.repo.head))
 
+    newly_confirmed = set(map(parse_name, uncommitted))
+
     def need(unit: Unit) -> Receipts:
-        return (
-            Receipts.REQUIRE
-            if uncommitted.isdisjoint((*unit.paths, *unit.task.change_inputs))
-            else Receipts.ADDABLE
-        )
+        settled = uncommitted.isdisjoint((*unit.paths, *unit.task.change_inputs))
+        confirmed = slot_of(unit.task, unit.paths[0]) in newly_confirmed
+        return Receipts.REQUIRE if settled and not confirmed else Receipts.ADDABLE
 
     rulings = judge(trust, disk, whole_units(trust, disk, trust.rules.tasks.values()), need)
     held = receipts.ReceiptStore(disk)

@@ -54,7 +54,17 @@ class Trust:
 
     def task(self, task_id: str) -> "TrustedTask":
         self.require_sound()
+        if task_id not in self.rules.tasks and task_id in self.waiting():
+            advice = "Commit it, and merge or push it there. Until then, verify --manifest FILE tries it."
+            raise CannotCheck(f"Task {task_id} is in the work tree, but is not {self.where} yet.", advice)
         return self.rules.named(task_id, self.where)
+
+    def waiting(self) -> list[str]:
+        """The ids of the manifests on disk that the base does not have."""
+        from receipt_checker.tasks.rulebook import TASKS_DIR
+
+        found = sorted((self.store.repo.root / TASKS_DIR).glob("*.toml"))
+        return [path.stem for path in found if TASKS_DIR + path.name not in self.snapshot.entries]
 
     def setting(self, change: Snapshot) -> "Setting":
         from receipt_checker.receipts.confirmations import confirmer

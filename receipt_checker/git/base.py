@@ -84,7 +84,20 @@ def not_found(repo: Repo, choice: Choice) -> CannotCheck:
     steps = [f"Name it with: git config {CONFIG_KEY} {_likely_base(repo)}"]
     if remote in repo.remotes:
         steps.insert(0, f"Fetch it with: git fetch {remote} +{HEADS}{branch}:{refs[0]}")
+        if HEADS + branch in repo.refs:
+            steps.append(f"If {remote} does not have it yet: git push {remote} {branch}")
     return CannotCheck(f"The base branch was not found. Looked for {', '.join(refs)}.", "\n".join(steps))
+
+
+def adopt_lone_branch(repo: Repo) -> list[str]:
+    """Make a lone branch the base, if its name would leave the second commit with none. Says what it did."""
+    branch = repo.head_ref
+    if branch is None or CONFIG_KEY in repo.config or repo.refs.keys() - {branch}:
+        return []
+    if (name := branch.removeprefix(HEADS)) in _USUAL:
+        return []
+    repo.set_config(CONFIG_KEY, name)
+    return [f"Set git config {CONFIG_KEY} to {name}. Once you push it, set that to origin/{name}."]
 
 
 def fork_hint(repo: Repo, base: Base) -> str | None:

@@ -51,14 +51,22 @@ def save(path: Path, checkpoint: Checkpoint) -> None:
     write_atomically(path, (json.dumps(checkpoint, indent=2) + "\n").encode())
 
 
-def load(path: Path, task_id: str) -> Checkpoint | None:
-    """None if there is no usable checkpoint of this task."""
+def is_one(path: Path) -> bool:
+    return "last_verified_problem" in (_read(path) or {})
+
+
+def _read(path: Path) -> dict[str, Any] | None:
     try:
-        stored = (
+        return (
             load_json(path.read_bytes()) if path.is_file() and path.stat().st_size <= MAX_OWN_FILE else None
         )
     except OSError:
         return None
+
+
+def load(path: Path, task_id: str) -> Checkpoint | None:
+    """None if there is no usable checkpoint of this task."""
+    stored = _read(path)
     if not stored or stored.get("version") != 1 or stored.get("task") != task_id:
         return None
     usable = all(isinstance(stored.get(key), kind) for key, kind in _SHAPE.items())

@@ -25,4 +25,4 @@ def lines(text: object) -> list[str]:
 
 def json_text(value: Any) -> str:
     """JSON in which every string keeps its value, and no CI runner finds a command."""
-    return to_json(value, indent=2).replace("##[", "#\\u0023[").replace("##vso[", "#\\u0023vso[") + "\n"
+    return to_json(value, indent="  ").replace("##[", "#\\u0023[").replace("##vso[", "#\\u0023vso[") + "\n"

@@ -17,7 +17,6 @@ from receipt_checker.git.repo import Repo
 from receipt_checker.git.snapshots import Store
 from receipt_checker.setup import agent_settings, git_hooks
 from receipt_checker.setup.agents import AGENTS
-from receipt_checker.tasks.rulebook import TASKS_DIR
 from receipt_checker.tasks.task import Task
 from receipt_checker.values import count
 
@@ -73,12 +72,7 @@ def _base(trust: Trust) -> Iterator[Diagnosis]:
             "tasks", PROBLEM, error.message, f"repair it {trust.where}; receipt-checker lint helps"
         )
     yield Diagnosis("tasks", OK, f"{count(len(trust.rules.tasks), 'task')} {trust.where}")
-    waiting = [
-        path.stem
-        for path in sorted((repo.root / TASKS_DIR).glob("*.toml"))
-        if f"{TASKS_DIR}{path.name}" not in trust.snapshot.entries
-    ]
-    if waiting:
+    if waiting := trust.waiting():
         yield Diagnosis(
             "tasks",
             NOTE,

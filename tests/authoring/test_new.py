@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.support.examples import BASE, REPORT, RIGHT, STOCK, TASK, WRONG, report
+from tests.support.tools import workbook
 
 
 def new(clone, *options):
@@ -69,6 +70,7 @@ def test_a_locale_gets_a_mirror_check(empty):
     ("arguments", "cause"),
     [
         (f"inventory --artifact a.json --input {STOCK}", "left as it is"),
+        (f"t --artifact a.dat --input {STOCK}", "which format"),
         ("t --artifact a.json", "nothing to infer"),
         ("t --artifact a.json --input absent.csv", "absent.csv"),
         (f"t --artifact ../a.json --input {STOCK}", "not inside"),
@@ -78,3 +80,16 @@ def test_a_locale_gets_a_mirror_check(empty):
 def test_what_it_refuses(clone, arguments, cause):
     assert cause in clone.ask("new", *arguments.split()).json["error"]
     assert clone.status() == []
+
+
+def test_a_workbooks_booleans_are_checked(empty):
+    empty.write({"in.xlsx": workbook(S=[["item", "paid"], ["a", True], ["b", False]])})
+    assert 'columns.paid = "boolean"' in new(empty, "--input", "in.xlsx")
+
+
+def test_a_column_that_goes_unchecked_is_said_aloud_and_a_count_follows_the_input(empty):
+    empty.write({STOCK: BASE[STOCK], "s.json": '{"rows": [{"item": "x", "qty": 9}], "total": 9, "count": 1}'})
+    done = empty.cli("new", "inventory", "--artifact", "r.dat", "--input", STOCK, "--like", "s.json")
+    assert 'warning: these columns have no like column in the input: ["qty"]' in done.out
+    assert {'format = "json"', 'equals."$.count" = 3'} <= set(empty.read(TASK).splitlines())
+    assert "no expect covers qty" in empty.cli("lint").out

@@ -20,6 +20,7 @@ def test_a_claim_needs_the_whole_task(guarded):
         ("x\n\ncompletes-task:picklist\n\nCo-authored-by: A <a@example.invalid>", ["unconfirmed"]),
         ("x\n\nCompletes-Task: inventory, picklst", ["missing_artifact", "unknown_task"]),
         ("x\n\nCompletes-Task:", ["unknown_task"]),
+        ("Squashed:\n\n    Completes-Task: picklist (all sent)", ["unconfirmed"]),
         ("Created, sent and confirmed: this completes the task picklist", []),
     ],
 )
@@ -59,6 +60,7 @@ def railed(hooked):
         ("x\n\nAssisted-by: a model", [], {}, True),
         ("x", ["--author", "A <CursorAgent@cursor.com>"], {}, True),
         ("x", [], {"CLAUDECODE": "1"}, True),
+        ("x\n\nNote: never mail noreply@anthropic.com about it", [], {}, False),
         ("x\n\nCo-authored-by: A Colleague <colleague@example.invalid>", [], {}, False),
     ],
 )

@@ -54,3 +54,11 @@ def test_the_preview_runs_no_command_of_the_change(landed, tmp_path):
     landed.stage({TASK: f'{INVENTORY}\n[[check]]\nkind = "command"\nrun = ["touch", "{tmp_path}/ran"]\n'})
     assert landed.ask("check").json["rule_changes"]["effects"][0]["effect"] == "stale"
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_new_task_for_a_wrong_file_passes_with_a_warning(landed):
+    landed.sneak({"old.json": "{}"})
+    landed.land()
+    landed.stage({".receipt-checker/tasks/old.toml": INVENTORY.replace(REPORT, "old.json")})
+    done = landed.cli("check")
+    assert (done.status, "old.json (task old) would fail" in done.out) == (0, True)

@@ -35,3 +35,9 @@ def test_a_task_moves_through_each_state(clone):
         "error",
         "accepted_with_unknowns",
     )
+
+
+def test_a_task_that_has_not_landed_is_named(clone):
+    clone.write({".receipt-checker/tasks/next.toml": INVENTORY})
+    assert "next is not on origin/main yet" in clone.cli("status").out
+    assert "not on origin/main yet" in clone.cli("verify", "next").err

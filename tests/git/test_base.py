@@ -50,9 +50,10 @@ def test_a_fork_is_told_how_to_trust_upstream(clone):
     assert (base_of(clone), clone.ask("check").json["notes"]) == ("refs/remotes/upstream/main", [])
 
 
-def test_init_names_a_lone_branch_as_the_base(empty):
+@pytest.mark.parametrize("command", ["init", "install"])
+def test_a_lone_branch_becomes_the_base(empty, command):
     empty.git("switch", "--create", "trunk")
-    empty.cli("init")
+    empty.cli(command)
     empty.stage(BASE)
     assert empty.cli("check").status == 0
     empty.sneak()

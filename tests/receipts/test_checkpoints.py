@@ -74,3 +74,10 @@ def test_a_draft_needs_no_repository_and_is_untrusted(empty):
     empty.write({**BASE, REPORT: WRONG})
     done = empty.ask("verify", "--manifest", ".receipt-checker/tasks/inventory.toml")
     assert (done.reasons, "untrusted" in done.json["notes"][0]) == (["wrong_total"], True)
+
+
+@pytest.mark.parametrize("target", [REPORT, STOCK, ".", ""])
+def test_a_checkpoint_never_overwrites_work(clone, target):
+    clone.write({REPORT: RIGHT})
+    assert "left as it is" in clone.ask("verify", "inventory", "--checkpoint", target).json["error"]
+    assert (clone.read(REPORT), clone.read(STOCK)) == (RIGHT, BASE[STOCK])

@@ -120,3 +120,12 @@ def test_an_error_is_answered_in_the_protocol(clone):
 def test_an_interrupted_agent_is_not_restarted(clone):
     clone.write({REPORT: WRONG})
     assert list(stop(clone, "cursor", status="aborted")) == ["user_message"]
+
+
+def test_a_command_that_the_user_built_on_ours_is_kept(clone):
+    command = "make lint && receipt-checker hook agent-stop --agent claude"
+    text = json.dumps({"hooks": {"Stop": [{"hooks": [{"command": command}]}]}})
+    clone.write({".claude/settings.json": text})
+    assert "left as it is" in clone.cli("install", "--agent", "claude").out
+    assert "by hand" in clone.cli("uninstall").out
+    assert clone.read(".claude/settings.json") == text

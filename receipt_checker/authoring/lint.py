@@ -13,7 +13,7 @@ from receipt_checker.checks.rows import Rows
 from receipt_checker.checks.scope import Scope
 from receipt_checker.checks.sql import Sql
 from receipt_checker.checks.total import Total
-from receipt_checker.errors import BrokenSource, ContentMissing
+from receipt_checker.errors import BadData, BrokenSource, ContentMissing
 from receipt_checker.formats.locations import Location
 from receipt_checker.globs import RULES_DIR
 from receipt_checker.tasks import references
@@ -93,7 +93,8 @@ def _rehearse(check: Sql, workspace: Workspace, runner: Runner[DraftTask]) -> No
         empty = Relation(
             Table({name: [] for name in columns}, 0), {name: item.type for name, item in columns.items()}
         )
-        select(check.query, runner.sources, {**columns, **check.columns}, empty)
+        with suppress(BadData):
+            select(check.query, runner.sources, {**columns, **check.columns}, empty)
 
 
 def _weaknesses(runner: Runner[DraftTask]) -> Iterator[tuple[Location, str]]:
@@ -130,9 +131,9 @@ def _weaknesses(runner: Runner[DraftTask]) -> Iterator[tuple[Location, str]]:
 def _inputs_read(check: Check, runner: Runner[DraftTask]) -> set[str]:
     if not (query := check.needs.query):
         return set(check.needs.inputs)
-    from receipt_checker.checks.database import tables_read
+    from receipt_checker.checks.database import outline
 
-    return tables_read(query, runner.sources, isinstance(check, Sql)) & runner.task.inputs.keys()
+    return outline(query, runner.sources, isinstance(check, Sql)).tables & runner.task.inputs.keys()
 
 
 def _brings_own_truth(check: Check) -> bool:

@@ -150,7 +150,7 @@ def _scope(brief: Brief, totals: set[Location], counts: dict[Location, int]) -> 
     if not brief.pin_fields:
         stubs = [f"# equals.{inline(at)} = ..." for at, _ in found]
         return [
-            f"{_GAP}no check reads {', '.join(at for at, _ in found)}; give their right values, or pass --like",
+            f"{_GAP}no check reads {', '.join(at for at, _ in found)}; pin them, or pass --like",
             "# [[check]]",
             '# kind = "scope"',
             *stubs,

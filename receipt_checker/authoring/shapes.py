@@ -15,7 +15,12 @@ PLACEHOLDERS = (
     r"%(?:[0-9]+\$|\(\w+\))?[sd]",
     r"</?[A-Za-z][A-Za-z0-9]*>",
 )
-MARKDOWN_KEEPS = (r"(?s)```.*?```", r"\]\([^)]*\)")
+MARKDOWN_KEEPS = (
+    r"(?s)```.*?```|~~~.*?~~~",
+    r"\]\([^)]*\)",
+    r"https?://[^\s<>]*[\w/]",
+    r"(?m)^\[[^\]\n]+\]: *\S+",
+)
 
 Rows = list[dict[str, Any]]
 

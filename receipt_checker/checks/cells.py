@@ -130,6 +130,8 @@ class Reader:
             return self._document.options.decimal
         texts = list(self._texts("integer", "decimal"))
         in_doubt = isinstance(self._document, Grid) and self._document.point_may_group
+        # In a column of whole numbers, 1.000 is more likely a thousand than one.
+        in_doubt = in_doubt or any(text[-4:-3] == "." for text in self._texts("integer"))
         if in_doubt or any("," in text or text.count(".") > 1 for text in texts):
             return spellings.decimal_mark(
                 text for text in texts if len(text) <= MAX_DIGITS and "e" not in text.lower()
@@ -150,7 +152,7 @@ def _from_spreadsheet(cell: Any, kind: str) -> Any:
     return cell
 
 
-def read_one(document: Document, cell: str, kind: str) -> Any:
+def read_one(document: Document, cell: Any, kind: str) -> Any:
     """One cell as `kind`, or as it stands if it is not one."""
     (value,) = Reader(document, {"": (kind, [cell])}).convert([cell], kind, False, lambda index, error: None)
     return cell if value is BAD else value

@@ -73,7 +73,10 @@ def _parse_column(name: str, spec: str | dict[str, Any]) -> Column:
     if "tolerance" in spec and kind not in NUMERIC:
         raise ValueError(f"columns.{name}: only a number can have a tolerance")
     if kind == "date" and not any(map(is_number, bounds.values())):
-        bounds = {key: date.fromisoformat(str(bound)) for key, bound in bounds.items()}
+        try:
+            bounds = {key: date.fromisoformat(str(bound)) for key, bound in bounds.items()}
+        except ValueError as error:
+            raise ValueError(f"columns.{name}: min and max must be dates such as 2026-03-31") from error
     elif bounds and not (kind in NUMERIC and all(map(is_number, bounds.values()))):
         raise ValueError(f"columns.{name}: min and max must be numbers on a number, or dates on a date")
     if len(bounds) == 2 and bounds["min"] > bounds["max"]:

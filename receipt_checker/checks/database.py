@@ -2,8 +2,8 @@
 
 import tempfile
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import date, datetime, time
 from decimal import Decimal
 from pathlib import Path
@@ -33,46 +33,73 @@ class Relation(NamedTuple):
     kinds: dict[str, str]
 
 
-def tables_read(query: str, sources: Sources, with_artifact: bool) -> set[str]:
+class _Overflow(Exception):
+    pass
+
+
+def outline(query: str, sources: Sources, with_artifact: bool) -> query_guard.Outline:
     """Check the query without running it."""
 
-    def inspect() -> set[str]:
+    def inspect() -> query_guard.Outline:
         with _connection(sources) as connection:
-            try:
-                return query_guard.tables_read(
-                    connection, query, [*sources.inputs, *[ARTIFACT] * with_artifact]
-                )
-            except query_guard.Refused as error:
-                raise sources.broken(f"its query {error}") from error
+            return query_guard.outline(connection, query, [*sources.inputs, *[ARTIFACT] * with_artifact])
 
     return sources.once(("query", query, with_artifact), inspect)
 
 
 def select(query: str, sources: Sources, columns: Columns, artifact: Relation | None = None) -> Grid:
-    """The query's result. Raises BadData if `artifact` holds what SQL cannot."""
-    names = tables_read(query, sources, artifact is not None)
+    """The query's result. Raises BadData if `artifact` holds what the query cannot work with."""
+    # Narrow types leave DuckDB room to mix scales. Wide ones are for products that outgrow 64 bits.
+    with suppress(_Overflow):
+        return _select(query, sources, columns, artifact, wide=False)
+    return _select(query, sources, columns, artifact, wide=True)
+
+
+def _select(query: str, sources: Sources, columns: Columns, artifact: Relation | None, wide: bool) -> Grid:
+    names = outline(query, sources, artifact is not None).tables
     with _connection(sources) as connection:
         for name in sorted(names - {ARTIFACT}):
             try:
-                _load(connection, name, _input(name, sources))
+                _load(connection, name, _input(name, sources), wide)
             except BadData as error:
                 raise sources.broken(f"in {sources.inputs[name].path}, {error}") from error
         if artifact is not None:
-            _load(connection, ARTIFACT, artifact)
+            _load(connection, ARTIFACT, artifact, wide)
         connection.execute("set enable_external_access = false; set lock_configuration = true")
-        alarm = threading.Timer(sources.limits.sql_seconds, connection.interrupt)
-        alarm.start()
-        try:
+        with _running(connection, sources.limits.sql_seconds, wide, blame_artifact=artifact is not None):
+            query_guard.refuse_rounding(connection, query)
             return _fetch(connection.execute(query), sources, columns)
-        finally:
-            alarm.cancel()
 
 
-def with_undeclared(document: Document, at: Location, table: Table, columns: Columns) -> Relation:
-    """`table` with its rows' other columns: text in an untyped format, else of the type that they hold."""
+@contextmanager
+def _running(connection: Any, seconds: int, wide: bool, blame_artifact: bool) -> Iterator[None]:
+    import duckdb
+
+    alarm = threading.Timer(seconds, connection.interrupt)
+    alarm.start()
+    try:
+        yield
+    except duckdb.DataError as error:
+        if not wide:
+            raise _Overflow from error
+        if blame_artifact:
+            raise BadData(f"the rule cannot be computed on these values: {_cause(error)}") from error
+        raise
+    finally:
+        alarm.cancel()
+
+
+def _cause(error: Exception) -> str:
+    return " ".join(str(error).partition("LINE")[0].split())[:500]
+
+
+def relation(
+    document: Document, at: Location, table: Table, columns: Columns, wanted: Callable[[str], bool]
+) -> Relation:
+    """`table` with its rows' other `wanted` columns, as text or, in a typed format, as what they hold."""
     kinds = {name: column.type for name, column in columns.items()}
     if isinstance(document, Grid):
-        rest = {name: cells for name, cells in document.columns.items() if name not in columns}
+        rest = {name: cells for name, cells in document.columns.items() if wanted(name)}
         nulls = {None, *document.options.nulls}
         rest = {
             name: [None if cell in nulls else str(cell) for cell in cells] for name, cells in rest.items()
@@ -80,6 +107,7 @@ def with_undeclared(document: Document, at: Location, table: Table, columns: Col
     else:
         rows = find(document.value, at)
         names = dict.fromkeys(name for row in rows for name in row if name not in columns)
+        names = dict.fromkeys(filter(wanted, names))
         if len(names) > 1000:
             raise BadData("the rows have more than 1,000 different columns")
         rest = {name: [row.get(name) for row in rows] for name in names}
@@ -112,8 +140,8 @@ def _input(name: str, sources: Sources) -> Relation:
     source = sources.inputs[name]
     return sources.once(
         ("relation", name),
-        lambda: with_undeclared(
-            sources.document(name), source.at, sources.table(name, None, source.columns), source.columns
+        lambda: relation(
+            sources.document(name), source.at, sources.table(name, None, source.columns), source.columns, bool
         ),
     )
 
@@ -140,6 +168,8 @@ def _connection(sources: Sources) -> Iterator[Any]:
                 "set TimeZone = 'UTC'; set Calendar = 'gregorian'; set enable_progress_bar = false"
             )
             yield connection
+    except query_guard.Refused as error:
+        raise sources.broken(f"its query {error}") from error
     except duckdb.InterruptException as error:
         raise sources.broken(f"its query ran past the time limit of {limits.sql_seconds} s") from error
     except (duckdb.OutOfMemoryException, MemoryError) as error:
@@ -147,17 +177,17 @@ def _connection(sources: Sources) -> Iterator[Any]:
             f"its query ran past the memory limit of {limits.sql_bytes // MIB} MiB"
         ) from error
     except duckdb.Error as error:
-        raise sources.broken(
-            f"its query failed: {' '.join(str(error).partition('LINE')[0].split())}"
-        ) from error
+        raise sources.broken(f"its query failed: {_cause(error)}") from error
 
 
-def _load(connection: Any, name: str, relation: Relation) -> None:
+def _load(connection: Any, name: str, loaded: Relation, wide: bool) -> None:
     """Through a file of our own writing, since DuckDB takes Python values one slow row at a time."""
-    table = relation.table
+    table = loaded.table
     if not table.columns:
         raise BadData("there are no rows and no declared columns, so there is no table to query")
-    encoded = [_encode(column, relation.kinds[column], values) for column, values in table.columns.items()]
+    encoded = [
+        _encode(column, loaded.kinds[column], values, wide) for column, values in table.columns.items()
+    ]
     definitions = (
         f"{_quoted(column)} {kind}" for column, (kind, _) in zip(table.columns, encoded, strict=True)
     )
@@ -180,18 +210,18 @@ def _load(connection: Any, name: str, relation: Relation) -> None:
         )
 
 
-def _encode(name: str, kind: str, values: list[Any]) -> tuple[str, list[str]]:
+def _encode(name: str, kind: str, values: list[Any], wide: bool) -> tuple[str, list[str]]:
     """The column's SQL type and its cells as CSV text, with a bare N for null."""
     distinct = set(values) - {None}
     if kind == "string":
         spelled = {value: '"' + value.replace('"', '""') + '"' for value in distinct}
     else:
         spelled = {value: plain(value) if type(value) is Decimal else str(value) for value in distinct}
-    sql_type = _SQL_TYPES.get(kind) or _numeric_type(name, kind, list(spelled.values()))
+    sql_type = _SQL_TYPES.get(kind) or _numeric_type(name, kind, list(spelled.values()), wide)
     return sql_type, list(map({**spelled, None: "N"}.__getitem__, values))
 
 
-def _numeric_type(name: str, kind: str, numbers: list[str]) -> str:
+def _numeric_type(name: str, kind: str, numbers: list[str], wide: bool) -> str:
     """A type that holds every value exactly: DuckDB rounds silently when it casts."""
     parts = [number.lstrip("-").partition(".") for number in numbers]
     whole = max((len(part[0]) for part in parts), default=1)
@@ -199,8 +229,8 @@ def _numeric_type(name: str, kind: str, numbers: list[str]) -> str:
     if whole + scale > _PRECISION:
         raise BadData(f"the column {show(name)} needs more than the {_PRECISION} digits that SQL keeps exact")
     if kind == "integer":
-        return "BIGINT" if whole <= 18 else "HUGEINT"
-    return f"DECIMAL({_PRECISION}, {scale})"
+        return "BIGINT" if whole <= 18 and not wide else "HUGEINT"
+    return f"DECIMAL({max(whole + scale, 19 * wide)}, {scale})"
 
 
 def _quoted(name: str) -> str:

@@ -1,15 +1,20 @@
 """`mirror`: a translation has the keys of its source, no blanks, and the tokens that must be kept."""
 
+import time
 from collections import Counter
 from typing import Any, ClassVar
 
 from receipt_checker.checks.base import INPUT_PATH, TEXT, DocumentCheck, Findings, Needs
 from receipt_checker.checks.sources import Sources
+from receipt_checker.errors import OverLimit
 from receipt_checker.formats.document import Document, line_at
 from receipt_checker.formats.locations import Location, leaves, spell
 from receipt_checker.formats.normal import compose
 from receipt_checker.results import Finding
 from receipt_checker.values import brief, show
+
+_SECONDS_PER_BYTE = 1e-7
+_SECONDS_PER_MATCH = 3e-5
 
 
 class Mirror(DocumentCheck):
@@ -41,7 +46,11 @@ class Mirror(DocumentCheck):
         source, values = self.prepare(sources), _values(document)
         for place, original in source.items():
             if place in values:
-                self._compare(place, original, values[place], findings)
+                try:
+                    self._compare(place, original, values[place], findings)
+                except OverLimit as error:
+                    findings.add(Finding("over_limit", error.message, spell(place)))
+                    return findings
             elif findings.wants("missing_key"):
                 findings.add(
                     Finding("missing_key", f"{spell(place)} is missing", spell(place), brief(original))
@@ -53,17 +62,22 @@ class Mirror(DocumentCheck):
         return findings
 
     def tokens(self, text: str) -> Counter[str]:
+        """Each search is linear, but one that reads far ahead of every match makes their sum quadratic."""
         data = text.encode()
-        found = (match.group() for pattern in self.keep for match in pattern.finditer(data))
-        return Counter(token.decode(errors="replace") for token in found if token)
+        found: Counter[bytes] = Counter()
+        deadline = time.process_time() + 1 + len(data) * len(self.keep) * _SECONDS_PER_BYTE
+        for number, match in enumerate(match for pattern in self.keep for match in pattern.finditer(data)):
+            found[match.group()] += 1
+            if number % 64 == 63 and time.process_time() > deadline + number * _SECONDS_PER_MATCH:
+                raise OverLimit("matching the keep patterns takes more than linear time on this text")
+        return Counter({token.decode(errors="replace"): times for token, times in found.items() if token})
 
     def _compare(self, place: Location, original: Any, value: Any, findings: Findings) -> None:
-        if not isinstance(original, str):
-            return
-        if _has_text(original) and not _has_text(value):
-            message = f"{spell(place)} is {show(value)}, but the source has the text {show(original)}"
+        lost = not _has_text(value) if isinstance(original, str) else value in (None, "")
+        if lost and (_has_text(original) or not isinstance(original, str | None)):
+            message = f"{spell(place)} is {show(value)}, but the source has {show(original)}"
             findings.add(Finding("empty_value", message, spell(place), brief(original), brief(value)))
-        elif isinstance(value, str):
+        elif isinstance(original, str) and isinstance(value, str):
             wanted, seen = self.tokens(original), self.tokens(value)
             if wanted != seen and findings.wants("wrong_tokens"):
                 findings.add(_wrong_tokens(place, value, wanted - seen, seen - wanted))

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 _PURE_TABLE_FUNCTIONS = frozenset(("range", "generate_series", "unnest", "json_each", "json_tree"))
 # DuckDB's stability flag marks `now` and `+` alike, so the clock's functions are named here.
@@ -21,8 +21,17 @@ class Refused(Exception):
     pass
 
 
-def tables_read(connection: Any, query: str, tables: Collection[str]) -> set[str]:
-    """The tables among `tables` that the query reads. Raises Refused if it reaches for anything else."""
+class Outline(NamedTuple):
+    """The tables that a query reads, and the columns that it names or defines, in lower case."""
+
+    tables: set[str]
+    columns: set[str]
+    aliases: set[str]
+    has_star: bool
+
+
+def outline(connection: Any, query: str, tables: Collection[str]) -> Outline:
+    """Raises Refused if the query reaches for anything but `tables`."""
     tree = json.loads(connection.execute("select json_serialize_sql(?)", [query]).fetchone()[0])
     if tree["error"] and tree.get("error_type") == "parser":
         raise Refused(f"does not parse: {tree['error_message']}")
@@ -38,7 +47,36 @@ def tables_read(connection: Any, query: str, tables: Collection[str]) -> set[str
     if unknown := sorted(named - own - known.keys()):
         offered = ", ".join(sorted(tables)) or "none"
         raise Refused(f"reads {unknown[0]}, but may read no file, only the task's tables: {offered}")
-    return {known[name] for name in named & known.keys()}
+    references = [node for node in nodes if node.get("type") == "COLUMN_REF"]
+    columns = {name for node in references for name in node["column_names"]}
+    columns.update(name for node in nodes for name in node.get("using_columns", ()))
+    aliases = (node["alias"] for node in nodes if "class" in node and node.get("alias"))
+    return Outline(
+        {known[name] for name in named & known.keys()},
+        set(map(str.lower, columns)),
+        set(map(str.lower, aliases)),
+        any(node.get("class") == "STAR" for node in nodes),
+    )
+
+
+def refuse_rounding(connection: Any, query: str) -> None:
+    """To give two decimals one type, DuckDB drops places without a word once one is 38 digits wide."""
+    plan = json.loads(connection.execute("select json_serialize_plan(?)", [query]).fetchone()[0])
+    if plan["error"]:
+        raise Refused(f"failed: {plan['error_message']}")
+    for cast in (node for node in _nodes(plan) if node.get("type") == "OPERATOR_CAST"):
+        operand = cast.get("child") or cast["children"][0]
+        (width, scale), (_, places) = _decimal_type(cast), _decimal_type(operand)
+        if width == 38 and scale < places:
+            raise Refused(
+                f"would round a value from {places} decimal places to {scale}, where it mixes two "
+                f"decimals; cast both to one type, such as decimal(30, {places})"
+            )
+
+
+def _decimal_type(expression: dict[str, Any]) -> tuple[int, int]:
+    details = (expression.get("return_type") or expression["value"]["type"]).get("type_info") or {}
+    return details.get("width", 0), details.get("scale", 0)
 
 
 def _table_name(node: dict[str, Any]) -> str:

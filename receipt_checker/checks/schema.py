@@ -18,7 +18,7 @@ from receipt_checker.formats.document import Document
 from receipt_checker.formats.normal import normalise
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.results import Finding
-from receipt_checker.values import brief, is_number, show
+from receipt_checker.values import brief, canonical, is_number, show
 
 _ROOT = "base:///"
 _MASK = "\ue000"
@@ -82,7 +82,7 @@ class Schema(DocumentCheck):
         loaded: dict[str, Any] = {}
         quick = self._validator(sources, loaded, {})
         short = all(_is_short(value) for _, value in locations.leaves([self.inline, *loaded.values()]))
-        exact = cache(lambda: self._validator(sources, {}, _EXACT_BOUNDS))
+        exact = cache(lambda: self._validator(sources, {}, _EXACT_KEYWORDS))
         return _Compiled(exact, quick if short else None, list(loaded))
 
     def _validator(self, sources: Sources, loaded: dict[str, Any], keywords: dict[str, Any]) -> Any:
@@ -113,7 +113,9 @@ class Schema(DocumentCheck):
             raise failures[0] if failures else sources.broken(self._explain(error)) from error
 
     def _explain(self, error: Exception) -> str:
-        problem = str(error).partition("\n")[0]
+        problem = str(error).partition("\n")[0].replace(_MASK, show(getattr(error, "instance", "")))
+        if place := getattr(error, "instance_path", None):
+            problem += f", at {locations.spell(tuple(place))}"
         hint = (
             " (patterns run in linear time, so without lookaround or backreferences)"
             if "regex" in problem
@@ -154,10 +156,11 @@ def _finding(error: Any, root: Any) -> Finding:
 
 
 def _location(steps: list[str | int], value: Any) -> locations.Location:
-    """The library reports the key "0" as the index 0."""
+    """The library reports a key such as "01" as the index 1."""
     place: list[str | int] = []
     for step in steps:
-        step = str(step) if isinstance(value, dict) else step
+        if isinstance(value, dict) and isinstance(step, int):
+            step = next((key for key in value if key.lstrip("+0") == str(step).lstrip("0")), str(step))
         if (value := locations.find(value, (step,))) is locations.ABSENT:
             break
         place.append(step)
@@ -183,7 +186,19 @@ def _bound(holds: Callable[[Any, Any], bool], words: str, strict: Any = None) ->
     return Bound
 
 
-_EXACT_BOUNDS = {
+class _UniqueItems:
+    """The library hashes numbers as floats, and takes quadratic time on long ones that share a float."""
+
+    def __init__(self, parent: dict[str, Any], required: bool, path: object) -> None:
+        self.required = required
+
+    def validate(self, value: Any) -> None:
+        if self.required and isinstance(value, list) and len(set(map(canonical, value))) < len(value):
+            raise ValueError("it has items that are not unique")
+
+
+_EXACT_KEYWORDS = {
+    "uniqueItems": _UniqueItems,
     "minimum": _bound(operator.ge, "at least", ("exclusiveMinimum", operator.gt, "above")),
     "maximum": _bound(operator.le, "at most", ("exclusiveMaximum", operator.lt, "below")),
     "exclusiveMinimum": _bound(operator.gt, "above"),

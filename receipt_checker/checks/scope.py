@@ -1,5 +1,6 @@
 """`scope`: the artifact is the one that was asked for."""
 
+import re
 from decimal import Decimal
 from typing import Any, ClassVar
 
@@ -15,7 +16,7 @@ from receipt_checker.formats.normal import normalise
 from receipt_checker.results import Finding
 from receipt_checker.values import brief, same, show
 
-_KINDS = {bool: "boolean", int: "decimal", Decimal: "decimal"}
+_KINDS = {bool: "boolean", int: "decimal", Decimal: "decimal", str: "string"}
 
 
 class Scope(DocumentCheck):
@@ -57,6 +58,7 @@ def _observed(document: Document, value: Any, place: Location, expected: Any) ->
     """The value at `place`. A table's text is read as the type of what is expected there."""
     found = locations.find(value, place)
     kind = _KINDS.get(type(expected))
-    if isinstance(document, Grid) and isinstance(found, str) and kind:
-        return cells.read_one(document, found, kind)
-    return found
+    if not isinstance(document, Grid) or found is ABSENT or isinstance(found, dict | list) or kind is None:
+        return found
+    is_date = kind == "string" and re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", expected)
+    return normalise(cells.read_one(document, found, "date" if is_date else kind))

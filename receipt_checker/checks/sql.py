@@ -1,9 +1,10 @@
 """`sql`: a query over the artifact and the inputs finds no row that breaks a rule."""
 
-from typing import Any, ClassVar
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from receipt_checker.checks.base import LOCATION, TEXT, DocumentCheck, Findings, Needs
-from receipt_checker.checks.columns import COLUMNS, extract, parse_columns
+from receipt_checker.checks.columns import COLUMNS, Columns, extract, parse_columns
 from receipt_checker.checks.sources import Sources
 from receipt_checker.errors import BadData
 from receipt_checker.formats import locations
@@ -12,6 +13,9 @@ from receipt_checker.formats.grid import Grid
 from receipt_checker.formats.normal import compose
 from receipt_checker.results import Finding
 from receipt_checker.values import brief, show
+
+if TYPE_CHECKING:
+    from receipt_checker.checks.query_guard import Outline
 
 
 class Sql(DocumentCheck):
@@ -33,10 +37,10 @@ class Sql(DocumentCheck):
         self.evidence = locations.spell(self.at)
         self.needs = Needs(locations=(self.at,), tables={self.at: self.columns}, query=self.query)
 
-    def prepare(self, sources: Sources) -> object:
-        from receipt_checker.checks.database import tables_read
+    def prepare(self, sources: Sources) -> "Outline":
+        from receipt_checker.checks.database import outline
 
-        return tables_read(self.query, sources, with_artifact=True)
+        return outline(self.query, sources, with_artifact=True)
 
     def inspect(self, document: Document, sources: Sources) -> Findings:
         from receipt_checker.checks import database
@@ -47,7 +51,7 @@ class Sql(DocumentCheck):
         if findings.shown:
             return findings
         try:
-            artifact = database.with_undeclared(document, self.at, table, columns)
+            artifact = database.relation(document, self.at, table, columns, self._wanted(sources, columns))
             violations = database.select(self.query, sources, columns, artifact)
         except BadData as error:
             findings.add(Finding("invalid_rows", f"{self.evidence}: {error}", self.evidence))
@@ -56,6 +60,14 @@ class Sql(DocumentCheck):
             if findings.wants("rule_violation"):
                 findings.add(self._violation(violations, index, artifact.table.columns))
         return findings
+
+    def _wanted(self, sources: Sources, columns: Columns) -> Callable[[str], bool]:
+        """The undeclared columns that the query may see. Another could hide an alias, and so a rule."""
+        query = self.prepare(sources)
+        everything = query.has_star or not columns
+        return lambda name: (
+            name.lower() not in query.aliases and (everything or name.lower() in query.columns)
+        )
 
     def _violation(self, violations: Grid, index: int, artifact: dict[str, list[Any]]) -> Finding:
         row = {name: values[index] for name, values in violations.columns.items()}

@@ -16,7 +16,7 @@ from receipt_checker.checks.base import Findings
 from receipt_checker.errors import BadData
 from receipt_checker.files import File
 from receipt_checker.formats.options import ReadOptions
-from receipt_checker.limits import MIB
+from receipt_checker.limits import MAX_OWN_FILE, MIB
 from receipt_checker.results import NOT_EVALUATED, Finding
 from receipt_checker.values import brief
 
@@ -86,8 +86,8 @@ def _wait(process: subprocess.Popen[bytes], timeout: float) -> int | None:
 
 
 def _tail(stream: IO[bytes]) -> bytes:
-    stream.seek(max(0, stream.seek(0, os.SEEK_END) - MIB))
-    return stream.read(MIB).strip()
+    stream.seek(max(0, stream.seek(0, os.SEEK_END) - MAX_OWN_FILE))
+    return stream.read(MAX_OWN_FILE).strip()
 
 
 def _findings(
@@ -110,21 +110,30 @@ def _findings(
 
 
 def _last_lines(data: bytes) -> list[str]:
-    return [line for line in data.decode(errors="replace").splitlines() if line.strip()][-_TAIL_LINES:]
+    return [line for line in data[-MIB:].decode(errors="replace").splitlines() if line.strip()][-_TAIL_LINES:]
 
 
 def _reported(output: bytes, delivered: list[str]) -> Iterator[Finding]:
-    """The verifier's own findings: a JSON object that is all of its output, or the last line."""
-    for candidate in (output, output.rpartition(b"\n")[2]):
-        try:
-            report = formats.read(candidate, "json", ReadOptions()).value
-        except BadData:
-            continue
-        if isinstance(report, dict):
-            listed = report.get("findings") or report.get("reasons")
-            for entry in listed if isinstance(listed, list) else ():
-                yield _finding(entry if isinstance(entry, dict) else {"code": entry}, delivered)
+    """The verifier's own findings: a JSON object that starts a line and ends its output."""
+    if not output.endswith(b"}"):
         return
+    report = _last_object(output)
+    if report is None:
+        # What may be a report of failures must not pass for want of being read.
+        if len(output) > MAX_OWN_FILE // 2 or re.search(rb'"(findings|reasons)"\s*:', output):
+            yield Finding(_FAILED, "the command's report is not valid JSON, or is too large")
+        return
+    listed = report.get("findings") or report.get("reasons") or []
+    for entry in listed if isinstance(listed, list) else [listed]:
+        yield _finding(entry if isinstance(entry, dict) else {"code": entry}, delivered)
+
+
+def _last_object(output: bytes) -> dict[str, Any] | None:
+    for start in (0, output.rfind(b"\n{") + 1, output.rfind(b"\n") + 1):
+        with contextlib.suppress(BadData):
+            report = formats.read(output[start:], "json", ReadOptions()).value
+            return report if isinstance(report, dict) else None
+    return None
 
 
 def _finding(entry: dict[str, Any], delivered: list[str]) -> Finding:

@@ -49,6 +49,8 @@ def test_a_program_that_cannot_start_is_unknown():
     [
         ('noise\n{"findings": [{"code": "too_low", "line": 3}, {"code": "odd"}]}', 1, ["too_low", "odd"]),
         ('{"reasons": ["too_low"]}', 0, ["too_low"]),
+        ('log\n{\n  "reasons": "too_low"\n}', 0, ["too_low"]),
+        ('{"findings": [{"code": "odd", "observed": NaN}]}', 0, ["command_failed"]),
         ('{"reasons": []}', 0, []),
         ('{"reasons": []}', 3, ["command_failed"]),
         ('{"reasons": ["not_evaluated", "::Bad code", 4]}', 1, ["command_failed"]),

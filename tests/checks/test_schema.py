@@ -115,3 +115,12 @@ def test_a_schema_sees_a_tables_declared_types():
 
 def test_a_file_of_no_known_format_does_not_pass_as_one_string():
     assert against({"required": ["a"]}, "anything", "a.dat").reasons == ["invalid_report"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"), [("a.json", '{"p": -5}'), ("a.yaml", "p: -5"), ("a.toml", "p = -5")]
+)
+def test_a_decimal_bound_holds_in_every_format(path, text):
+    assert against({"properties": {"p": {"minimum": Decimal("0.01")}}}, text, path).reasons == [
+        "schema_violation"
+    ]

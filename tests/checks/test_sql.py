@@ -102,3 +102,47 @@ def test_a_missing_extra_says_what_to_add(monkeypatch):
         expect("select 1 as v")
     with pytest.raises(CannotCheck, match=r"additional_dependencies: \[openpyxl\]"):
         run('kind = "rows"\ncolumns.v = "string"', book, "a.xlsx")
+
+
+def rule(query, rows, columns="{ p = 'decimal' }"):
+    check = f'kind = "sql"\ncolumns = {columns}\nquery = """{query}"""'
+    return run(check, rows, top=INPUT, files={"t.csv": "n\n9.99\n"})
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "select p from artifact where p not in (select n from t)",
+        "select p from artifact except select n from t",
+        "select p from artifact where greatest(p, 1) > 9.99",
+        "select p from artifact where (case when p > 5 then p else 0.5 end) <> 9.99",
+    ],
+)
+def test_decimals_of_different_scales_are_not_rounded(query):
+    assert rule(query, '[{"p": 9.994}]').reasons == ["rule_violation"]
+    assert rule(query, '[{"p": 9.99}]').reasons == []
+
+
+def test_a_rounding_that_cannot_be_avoided_is_an_error():
+    with pytest.raises(CannotCheck, match="would round a value from 3 decimal places to 2"):
+        rule("select p from artifact where p not in (select sum(n) from t)", '[{"p": 9.994}]')
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "square"),
+    [("integer", 9 * 10**9, 81 * 10**18), ("decimal", 9e9 + 0.5, "81000000009000000000.25")],
+)
+def test_a_product_may_outgrow_64_bits(kind, value, square):
+    assert rule(
+        f"select p from artifact where p * p <> {square}", f'[{{"p": {value}}}]', f"{{ p = '{kind}' }}"
+    ).accepted
+
+
+def test_an_extra_column_neither_hides_an_alias_nor_gets_in_the_way():
+    query = "select p * 2 as due from artifact where due <> 4"
+    assert rule(query, '[{"p": 3, "due": 4}]').reasons == ["rule_violation"]
+    assert rule(query, '[{"p": 2, "tiny": 1e-40}]').accepted
+
+
+def test_a_value_that_the_rule_cannot_use_fails_the_artifact():
+    assert rule("select p from artifact where q::int > 1", '[{"p": 1, "q": "x"}]').reasons == ["invalid_rows"]

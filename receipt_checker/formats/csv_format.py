@@ -3,15 +3,16 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
-from functools import cache
+from array import array
+from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
 from receipt_checker.errors import BadData
 from receipt_checker.formats import grid
 from receipt_checker.formats.document import Document, Position
-from receipt_checker.formats.normal import compose
+from receipt_checker.formats.normal import compose, is_composed
 from receipt_checker.formats.options import ReadOptions, settled_by
 
 _DELIMITERS = ",;\t|"
@@ -41,7 +42,6 @@ write_tabs = write
 
 def _read(text: str, options: ReadOptions, usual: str) -> Document:
     csv.field_size_limit(2**31 - 1)
-    text = compose(text)
     if "\0" in text:
         raise BadData("it holds a NUL byte, so it is not text", text.count("\n", 0, text.index("\0")) + 1)
     if text.lstrip().startswith("```"):
@@ -53,15 +53,15 @@ def _read(text: str, options: ReadOptions, usual: str) -> Document:
     padded = _is_padded(text, delimiter, options) if options.trim is None else options.trim
     options = options._replace(delimiter=delimiter, trim=padded)
 
-    @cache
-    def lines() -> list[int]:
-        return list(_start_lines(text, options))
-
+    rows = _reader(text, delimiter, padded)
+    lines = _Lines(text, options)
+    if not is_composed(text):
+        # Cell by cell, since one character composes into a semicolon.
+        rows = (list(map(compose, row)) for row in rows)
     try:
-        rows = list(_reader(text, delimiter, padded))
+        table = grid.build(rows, options, lambda row, column: Position(lines.of(row)))
     except csv.Error as error:
-        raise BadData(f"a quoted cell is not closed properly ({error})", lines()[-1]) from error
-    table = grid.build(rows, options, lambda row, column: Position(lines()[row]))
+        raise BadData(f"a quoted cell is not closed properly ({error})", lines.of(len(text))) from error
     table.point_may_group = delimiter == ";"
     return table
 
@@ -73,15 +73,26 @@ def _reader(text: str, delimiter: str, padded: bool = False, strict: bool = True
     )
 
 
-def _start_lines(text: str, options: ReadOptions) -> Iterator[int]:
-    """The line on which each row starts, ending with a broken row's if there is one."""
-    reader = _reader(text, options.delimiter or ",", bool(options.trim))
-    yield 1
-    try:
-        for _ in reader:
-            yield reader.line_num + 1
-    except csv.Error:
-        return
+class _Lines:
+    """The line on which each row starts, found by reading again only as far as is asked."""
+
+    def __init__(self, text: str, options: ReadOptions) -> None:
+        self._text = text
+        self._options = options
+        self._starts = array("I", [1])
+
+    @cached_property
+    def _rows(self) -> Any:
+        return _reader(self._text, self._options.delimiter or ",", bool(self._options.trim))
+
+    def of(self, row: int) -> int:
+        """Past a broken row, that row's line."""
+        if '"' not in self._text:
+            return row + 1
+        with suppress(csv.Error):
+            rows = self._rows
+            self._starts.extend(rows.line_num + 1 for _ in islice(rows, max(0, row + 1 - len(self._starts))))
+        return self._starts[min(row, len(self._starts) - 1)]
 
 
 def _first_rows(text: str, delimiter: str, options: ReadOptions) -> list[list[str]]:
@@ -91,14 +102,8 @@ def _first_rows(text: str, delimiter: str, options: ReadOptions) -> list[list[st
 
 def _infer_delimiter(text: str, options: ReadOptions, usual: str) -> str:
     """The delimiter under which the header has the declared columns, or else the rows are even."""
-    scores = {}
-    for delimiter in _DELIMITERS:
-        if delimiter == usual or delimiter in text[:_SAMPLE]:
-            rows = _first_rows(text, delimiter, options)
-            widths = [len(row) for row in rows]
-            under_title = widths[next((index for index, width in enumerate(widths) if width > 1), 0) :]
-            even = len(set(under_title)) == 1 and under_title[0] > 1
-            scores[delimiter] = (grid.best_header(rows, options), even, even and len(under_title))
+    present = (mark for mark in _DELIMITERS if mark == usual or mark in text[:_SAMPLE])
+    scores = {mark: _score(_first_rows(text, mark, options), options) for mark in present}
     best = max(scores.values())
     winners = [delimiter for delimiter, score in scores.items() if score == best]
     if len(winners) > 1 and best[1]:
@@ -107,11 +112,16 @@ def _infer_delimiter(text: str, options: ReadOptions, usual: str) -> str:
     return usual if usual in winners else winners[0]
 
 
+def _score(rows: list[list[str]], options: ReadOptions) -> tuple[int, int]:
+    """How many declared columns the header names, and how many rows from there on are equally wide."""
+    named = grid.best_header(rows, options)
+    is_header = (grid.names_found(row, options) == named if named else len(row) > 1 for row in rows)
+    widths = [len(row) for row in rows[next((index for index, found in enumerate(is_header) if found), 0) :]]
+    return named, len(widths) if len(set(widths)) == 1 and widths[0] > 1 else 0
+
+
 def _is_padded(text: str, delimiter: str, options: ReadOptions) -> bool:
     """Whether the file is typed as `a, b`: a space follows every delimiter in its first rows."""
-    rows = [row for row in _first_rows(text, delimiter, options) if len(row) > 1]
-    return (
-        bool(rows)
-        and all(row[1].startswith(" ") for row in rows)
-        and all(cell.startswith(" ") or not cell for cell in rows[0][1:])
-    )
+    rows = [row for row in _first_rows(text, delimiter, options) if grid.filled(row) > 1]
+    cells = [*(rows[0][1:] if rows else ()), *(row[1] for row in rows)]
+    return any(cells) and all(cell.startswith(" ") for cell in cells if cell)

@@ -27,22 +27,31 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str | None]:
     try:
         return data.decode("utf-8"), None
     except UnicodeDecodeError:
-        # Real UTF-8 beside bytes that are not is a damaged file, not an older encoding.
-        legacy = not re.search(_UTF8_LETTER, data)
+        # Mostly real UTF-8 is a damaged file, and not an older encoding.
+        rest, letters = re.subn(_UTF8_LETTER, b"", data)
+        legacy = letters < len(rest.translate(None, bytes(range(128))))
     return _decode(data, "cp1252" if legacy else "utf-8"), "read as Windows-1252"
 
 
 def _unmarked_utf16(data: bytes) -> str | None:
-    even, odd = data[0:64:2].count(0), data[1:64:2].count(0)
-    if len(data) % 2 or (even and odd) or (even + odd) * 4 <= len(data[:64]):
+    """By where its NULs fall: beside most of its letters or, in other scripts, beside each line end."""
+    start = data[:4096]
+    if len(data) % 2 or b"\0" not in start:
         return None
-    return "utf-16-be" if even else "utf-16-le"
+    for encoding, high in (("utf-16-le", start[1::2]), ("utf-16-be", start[::2])):
+        line_ends = start.decode(encoding, "replace").count("\n")
+        if high.count(0) * 2 > max(len(high), start.count(0)) or (
+            line_ends > 1 and high.count(0) * 2 > start.count(0)
+        ):
+            return encoding
+    return None
 
 
 def _decode(data: bytes, encoding: str) -> str:
     try:
         return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        problem = f"byte {error.start} is not {encoding} text: save the file as UTF-8"
+    except UnicodeError as error:
+        offset = getattr(error, "start", 0)
+        line = data.count(b"\n", 0, offset) + 1
+        problem = f"byte {offset} is not {encoding} text: save the file as UTF-8"
         raise BadData(f"{problem} ({settled_by('encoding')})", line) from error

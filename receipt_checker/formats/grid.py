@@ -1,18 +1,22 @@
 """A table of cells with a header, as CSV, Markdown and workbooks hold."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from array import array
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
+from itertools import islice
 from operator import itemgetter
 from typing import Any
 
 from receipt_checker.errors import BadData
 from receipt_checker.formats.document import Document, Position
 from receipt_checker.formats.locations import Location
+from receipt_checker.formats.normal import compose
 from receipt_checker.formats.options import ReadOptions, settled_by
 from receipt_checker.values import count, show
 
 HEADER_SEARCH_ROWS = 30
+_ROWS_AT_ONCE = 10_000
 
 Row = Sequence[Any]
 
@@ -55,7 +59,7 @@ def as_rows(columns: dict[str, list[Any]]) -> list[dict[str, Any]]:
 
 def fold(name: object) -> str:
     """A name without its case and padding."""
-    return " ".join(str(name).split()).casefold()
+    return " ".join(compose(str(name)).split()).casefold()
 
 
 def names_found(row: Row, options: ReadOptions) -> int:
@@ -71,27 +75,66 @@ def filled(row: Row) -> int:
     return sum(cell is not None and bool(str(cell).strip()) for cell in row)
 
 
-def build(rows: list[Any], options: ReadOptions, position: Callable[[int, int | None], Position]) -> Grid:
-    """Find the header among `rows` and keep what is under it. `position` takes indexes into `rows`."""
-    top = _header_index(rows, options, lambda index: position(index, None).line)
-    header = list(rows[top])
-    body: Sequence[int] = range(top + 1, len(rows))
-    cells = rows[top + 1 :]
-    if not _is_regular(cells, len(header)):
-        body = [index for index in body if filled(rows[index])]
-        cells = [_fit(rows[index], header, lambda: position(index, None).line) for index in body]  # noqa: B023
-    indexes = _column_indexes(header, cells, options, lambda: position(top, None).line)
+def build(
+    source: Iterable[Any], options: ReadOptions, position: Callable[[int, int | None], Position]
+) -> Grid:
+    """Find the header, and keep what is under it. `position` takes the indexes of a row and a cell."""
+    rows = iter(source)
+    head = _head(rows, options)
+    top = _header_index(head, options, lambda index: position(index, None).line)
+    body = _Body(head[top], top + 1, lambda index: position(index, None).line)
+    body.add(head[top + 1 :])
+    # In parts, since a list for each row takes many times the memory of the columns.
+    while part := list(islice(rows, _ROWS_AT_ONCE)):
+        body.add(part)
+    indexes = _column_indexes(head[top], body.columns, options, lambda: position(top, None).line)
 
     def locate(row: int, name: str | None) -> Position:
-        return position(body[row] if row >= 0 else top, None if name is None else indexes[name])
+        return position(body.origins[row] if row >= 0 else top, None if name is None else indexes[name])
 
-    columns = {name: list(map(itemgetter(index), cells)) for name, index in indexes.items()}
+    columns = {name: body.columns[index] for name, index in indexes.items()}
     if options.trim:
         columns = {name: list(map(_trimmed, column)) for name, column in columns.items()}
     grid = Grid(columns, options, locate)
-    if skipped := sum(map(bool, map(filled, rows[:top]))):
+    if skipped := sum(map(bool, map(filled, head[:top]))):
         grid.remarks.append(f"{count(skipped, 'row')} above the header read as a title")
     return grid
+
+
+class _Body:
+    """The rows under a header, gathered by column. `origins` has each one's index in the file."""
+
+    def __init__(self, header: Row, start: int, line: Callable[[int], int | None]) -> None:
+        self.columns: list[list[Any]] = [[] for _ in header]
+        self.origins = array("I")
+        self._named = max(index for index, cell in enumerate(header) if filled([cell])) + 1
+        self._next = start
+        self._line = line
+
+    def add(self, rows: list[Any]) -> None:
+        origins: Sequence[int] = range(self._next, self._next + len(rows))
+        self._next += len(rows)
+        if not _is_regular(rows, len(self.columns)):
+            kept = [(origin, row) for origin, row in zip(origins, rows, strict=True) if filled(row)]
+            origins, rows = [origin for origin, _ in kept], [row for _, row in kept]
+            self._narrow_to(min(map(len, rows), default=len(self.columns)))
+            for origin, row in kept:
+                self._require_fit(origin, row)
+        self.origins.extend(origins)
+        for index, column in enumerate(self.columns):
+            column += map(itemgetter(index), rows)
+
+    def _narrow_to(self, width: int) -> None:
+        """Unnamed, empty columns at the end are only trailing separators, which a row may lack."""
+        while len(self.columns) > max(width, self._named) and not any(self.columns[-1]):
+            self.columns.pop()
+
+    def _require_fit(self, origin: int, row: Row) -> None:
+        width = len(self.columns)
+        if len(row) < width or filled(row[width:]):
+            problem = f"this row has {count(len(row), 'cell')}, but the header has {width}"
+            hint = f" (if the file is misread, {settled_by('delimiter or read.header_row')})"
+            raise BadData(problem + hint, self._line(origin))
 
 
 def _trimmed(cell: Any) -> Any:
@@ -106,43 +149,45 @@ def _is_regular(rows: list[Any], width: int) -> bool:
         return False
 
 
-def _fit(row: Row, header: Row, line: Callable[[], int | None]) -> Row:
-    if len(row) == len(header):
-        return row
-    if filled(row[len(header) :]) or filled(header[len(row) :]):
-        raise BadData(f"this row has {count(len(row), 'cell')}, but the header has {len(header)}", line())
-    return [*row[: len(header)], *[""] * (len(header) - len(row))]
-
-
-def _header_index(rows: list[Any], options: ReadOptions, line: Callable[[int], int | None]) -> int:
+def _head(rows: Iterator[Any], options: ReadOptions) -> list[Any]:
+    """The rows among which the header has to be."""
     if options.header_row:
-        if options.header_row > len(rows) or not filled(rows[options.header_row - 1]):
+        return list(islice(rows, options.header_row))
+    head: list[Any] = []
+    for row in rows:
+        if filled(row):
+            return [*head, row, *islice(rows, HEADER_SEARCH_ROWS - 1)]
+        head.append(())
+    raise BadData("it is empty: there is no header row", 1)
+
+
+def _header_index(head: list[Any], options: ReadOptions, line: Callable[[int], int | None]) -> int:
+    if options.header_row:
+        if options.header_row > len(head) or not filled(head[-1]):
             raise BadData(f"row {options.header_row} should be the header (read.header_row), but is empty")
         return options.header_row - 1
-    first = next((index for index, row in enumerate(rows) if filled(row)), None)
-    if first is None:
-        raise BadData("it is empty: there is no header row", 1)
-    near = range(first, min(first + HEADER_SEARCH_ROWS, len(rows)))
-    top = max(near, key=lambda index: names_found(rows[index], options))
-    if not names_found(rows[top], options):
-        top = next((index for index in near if filled(rows[index]) > 1), first)
-    for index in range(first, top):
-        # Skipping a row as wide as the header could hide data.
-        if filled(rows[index]) >= filled(rows[top]):
+    near = range(next(index for index, row in enumerate(head) if row), len(head))
+    top = max(near, key=lambda index: names_found(head[index], options))
+    if not names_found(head[top], options):
+        top = next((index for index in near if filled(head[index]) > 1), near[0])
+    # Skipping a row that could fill the declared columns could hide data.
+    wide = min(filled(head[top]), max(2, len(options.names) or filled(head[top])))
+    for index in range(near[0], top):
+        if filled(head[index]) >= wide:
             problem = "this row is above the header, and as wide as a row of data"
             raise BadData(f"{problem} ({settled_by('header_row')})", line(index))
     return top
 
 
 def _column_indexes(
-    header: Row, rows: list[Any], options: ReadOptions, line: Callable[[], int | None]
+    header: Row, columns: list[list[Any]], options: ReadOptions, line: Callable[[], int | None]
 ) -> dict[str, int]:
     """Each column's index, under the task's spelling of its name where there is one."""
-    titles = ["" if cell is None else str(cell).strip() for cell in header]
     declared = {fold(name): name for name in sorted(options.names)}
     indexes: dict[str, int] = {}
-    for index, title in enumerate(titles):
-        if not title and not any(filled(row[index : index + 1]) for row in rows):
+    for index, (cell, column) in enumerate(zip(header, columns, strict=False)):
+        title = "" if cell is None else str(cell).strip()
+        if not title and not filled(list(set(column))):
             continue
         name = title if title in options.names else declared.get(fold(title), title or f"column {index + 1}")
         if name in indexes:

@@ -2,7 +2,6 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Collection, Iterator
 from decimal import Decimal
 from itertools import chain
@@ -12,7 +11,7 @@ from receipt_checker.errors import BadData
 from receipt_checker.formats import bounds
 from receipt_checker.formats.document import Document, LineFinder, line_at, lines_at
 from receipt_checker.formats.locations import Location
-from receipt_checker.formats.normal import compose, normalise, repeated_key
+from receipt_checker.formats.normal import compose, is_composed, normalise, repeated_key
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.values import to_json
 
@@ -97,7 +96,7 @@ def _document(value: Any, text: str, outline: _Outline, lines: LineFinder, optio
         raise _first_fault(text)
     # Escapes below U+0100 are neither combining marks nor surrogates.
     escaped = "\\" in text and re.search(r"\\u(?!00)", text)
-    composed = not escaped and unicodedata.is_normalized("NFC", text)
+    composed = not escaped and is_composed(text)
     document = Document(value if composed else normalise(value), lines, options)
     document.short_numbers = outline.short_numbers
     return document

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import pairwise
 from typing import Any
 
-from receipt_checker.errors import BadData
+from receipt_checker.errors import BadData, OverLimit
 from receipt_checker.formats import grid, text_format
 from receipt_checker.formats.document import Document, Position
 from receipt_checker.formats.options import ReadOptions, settled_by
@@ -24,7 +26,9 @@ def read(text: str, options: ReadOptions) -> Document:
     if not options.structured:
         return page
     table = _choose(list(_tables(page.value)), options)
-    document = grid.build(table.rows, options, lambda row, column: Position(table.lines[row]))
+    document = grid.build(
+        table.rows, options._replace(header_row=1), lambda row, column: Position(table.lines[row])
+    )
     document.text = page.value
     return document
 
@@ -45,34 +49,55 @@ def _escape(text: str) -> str:
 
 
 def _tables(text: str) -> Iterator[_Table]:
-    from markdown_it import MarkdownIt
-
     headings: dict[str, str] = {}
     table = _Table([])
-    previous: Any = None
-    for token in MarkdownIt("commonmark").enable("table").parse(text):
+    tokens: list[Any] = [*_parser(blocks_only=True).parse(text), None]
+    for token, inner in pairwise(tokens):
         if token.type == "table_open":
             table = _Table(list(headings.values()))
-        elif token.type == "tr_open" and token.map:
+        elif token.type == "tr_open":
             table.rows.append([])
             table.lines.append(token.map[0] + 1)
+        elif token.type in ("th_open", "td_open"):
+            table.rows[-1].append(_rendered(inner.content))
         elif token.type == "table_close":
+            # Only the parser's cap on filled-in cells ends a table in the middle of its lines.
+            if (
+                inner
+                and inner.type == "paragraph_open"
+                and inner.map[0] == table.lines[-1]
+                and len(table.rows) > 1
+            ):
+                raise OverLimit(
+                    "a table has too many rows that are shorter than its header", inner.map[0] + 1
+                )
             yield table
-        elif token.type == "inline" and previous.type in ("th_open", "td_open"):
-            table.rows[-1].append(_rendered(token))
-        elif token.type == "inline" and previous.type == "heading_open":
-            headings = {tag: title for tag, title in headings.items() if tag < previous.tag}
-            headings[previous.tag] = grid.fold(_rendered(token))
-        previous = token
+        elif token.type == "heading_open":
+            headings = {tag: title for tag, title in headings.items() if tag < token.tag}
+            headings[token.tag] = grid.fold(_rendered(inner.content))
 
 
-def _rendered(inline: Any) -> str:
-    """The words that a reader sees: no emphasis, backticks or link targets."""
-    parts = (
-        "\n" if child.type == "html_inline" and re.fullmatch(r"<br\s*/?>", child.content) else child.content
-        for child in inline.children or ()
-    )
-    return "".join(parts).strip()
+@cache
+def _parser(blocks_only: bool) -> Any:
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark").enable("table")
+    return parser.disable("inline") if blocks_only else parser
+
+
+def _rendered(source: str) -> str:
+    """The words that a reader sees: no emphasis, backticks, tags or link targets."""
+    if not re.search(r"[\\`*_\[<&]", source):
+        return source
+    # A reference link is defined elsewhere on the page. Its text is all that shows.
+    source = re.sub(r"(?<![!\\])\[([^\[\]]+)\]\[[^\[\]]*\]$", r"[\1]()", source)
+    return "".join(map(_shown, _parser(blocks_only=False).parseInline(source)[0].children)).strip()
+
+
+def _shown(token: Any) -> str:
+    if token.type == "html_inline":
+        return "\n" if re.fullmatch(r"(?i)<br\s*/?>", token.content) else ""
+    return f"![{token.content}]" if token.type == "image" else str(token.content)
 
 
 def _choose(tables: list[_Table], options: ReadOptions) -> _Table:

@@ -6,9 +6,9 @@ from datetime import date, time
 from decimal import Decimal
 from typing import Any
 
-from receipt_checker.errors import BadData
+from receipt_checker.errors import BadData, OverLimit
 from receipt_checker.formats.bounds import too_deep, too_long
-from receipt_checker.limits import MAX_DEPTH, MAX_DIGITS
+from receipt_checker.limits import MAX_DEPTH, MAX_DIGITS, MAX_MARKS
 from receipt_checker.values import show
 
 _TOO_LARGE = 10**MAX_DIGITS
@@ -19,7 +19,24 @@ def compose(text: str) -> str:
         return text
     if re.search("[\ud800-\udfff]", text):
         raise BadData(f"the text {text[:40]!a} holds half of a surrogate pair, which is not Unicode")
+    _refuse_pile_of_marks(text)
     return unicodedata.normalize("NFC", text)
+
+
+def is_composed(text: str) -> bool:
+    if text.isascii():
+        return True
+    _refuse_pile_of_marks(text)
+    return unicodedata.is_normalized("NFC", text)
+
+
+def _refuse_pile_of_marks(text: str) -> None:
+    """Composing takes time that grows with the square of the marks on one letter."""
+    if len(text) > MAX_MARKS:
+        for run in re.findall(f"[^\x00-\u02ff]{{{MAX_MARKS + 1},}}", text):
+            marks = (unicodedata.combining(unicodedata.normalize("NFD", letter)[0]) > 0 for letter in run)
+            if b"\1" * (MAX_MARKS + 1) in bytes(marks):
+                raise OverLimit(f"a letter carries more than {MAX_MARKS} combining marks")
 
 
 def normalise(value: Any, depth: int = 0) -> Any:

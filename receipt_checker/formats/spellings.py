@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from datetime import date
 from decimal import Decimal
 
@@ -10,6 +10,8 @@ from receipt_checker.errors import BadData
 from receipt_checker.formats.bounds import check_numbers
 from receipt_checker.formats.options import settled_by
 from receipt_checker.values import plain
+
+MIXED = "mixed"
 
 _TRUE = frozenset(("true", "t", "yes", "y", "1"))
 _FALSE = frozenset(("false", "f", "no", "n", "0"))
@@ -35,6 +37,7 @@ def boolean(text: str) -> bool:
 def number(text: str, mark: str | None) -> Decimal:
     """`mark` is the file's decimal mark, if that is known."""
     readings = _number_readings(text)
+    mark = _unless_mixed(mark, readings, "numbers with both decimal marks", "decimal")
     values = {value for under, value in readings.items() if mark in (None, under)}
     if len(values) > 1:
         choices = " or ".join(map(plain, sorted(values)))
@@ -52,6 +55,7 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 def day(text: str, order: str | None) -> date:
     """`order` is the file's order of day and month, if that is known."""
     readings = _date_readings(text)
+    order = _unless_mixed(order, readings, "dates in both orders", "date_order")
     values = {value for under, value in readings.items() if order in (None, under)}
     if len(values) > 1:
         choices = " or ".join(map(str, sorted(values)))
@@ -66,9 +70,15 @@ def date_order(cells: Iterable[str]) -> str | None:
     return _proven(map(_date_readings, cells))
 
 
+def _unless_mixed(convention: str | None, readings: Sized, what: str, option: str) -> str | None:
+    if convention == MIXED and len(readings) == 1:
+        raise BadData(f"is among {what} ({settled_by(option)})")
+    return None if convention == MIXED else convention
+
+
 def _proven(readings: Iterable[dict[str, Decimal] | dict[str, date]]) -> str | None:
     proven = {next(iter(reading)) for reading in readings if len(reading) == 1}
-    return proven.pop() if len(proven) == 1 else None
+    return MIXED if len(proven) > 1 else next(iter(proven), None)
 
 
 def _tidy(text: str) -> str:

@@ -73,6 +73,8 @@ def _check_bounds(text: str) -> None:
     if len(text) < 4096:
         return
     bare = re.sub(rf"{STRING}|#.*", "s", text)
+    if re.search(r"0(?:x[0-9a-fA-F_]{200}|o[0-7_]{250}|b[01_]{700})", bare):
+        raise bounds.too_long()
     data = bare.encode("utf-8", "surrogatepass")
     bounds.check_depth(data.translate(None, bounds.all_but(b"[]{}")))
     if b"." * MAX_DEPTH in data.translate(None, bounds.all_but(b".,=\n")):

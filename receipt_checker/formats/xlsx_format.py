@@ -79,6 +79,7 @@ def _choose(book: Any, options: ReadOptions) -> Any:
         if not named:
             raise BadData(f"it has no sheet {show(options.sheet)}, only {show(book.sheetnames)}")
         return named[0]
+    sheets = [sheet for sheet in sheets if sheet.sheet_state == "visible"] or sheets
     tops = {
         sheet: list(islice(filter(grid.filled, _rows(sheet)), grid.HEADER_SEARCH_ROWS)) for sheet in sheets
     }
@@ -91,24 +92,34 @@ def _choose(book: Any, options: ReadOptions) -> Any:
 
 
 def _rows(sheet: Any) -> Iterator[list[Any]]:
+    """Each row up to its last value. Formatting alone can reach the sheet's far corner."""
     # The declared dimensions may be wrong, and would then hide rows.
     sheet.reset_dimensions()
-    width = 1
+    cells = 0
     for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
-        width = max(width, len(row))
-        if number * width > MAX_WORKBOOK_CELLS or number > 2**20:
-            raise OverLimit(f"the sheet {show(sheet.title)} spans more than {MAX_WORKBOOK_CELLS:,} cells")
-        yield [None if cell is None else _value(cell) for cell in row]
+        cells += len(row)
+        if cells > MAX_WORKBOOK_CELLS or number > 2**20:
+            raise _too_wide()
+        values = [] if row.count(None) == len(row) else list(row)
+        while values and values[-1] is None:
+            values.pop()
+        yield [None if cell is None else _value(cell) for cell in values]
 
 
 def _padded(rows: list[list[Any]]) -> list[list[Any]]:
     width = max(map(len, rows), default=0)
+    if width * sum(map(bool, rows)) > MAX_WORKBOOK_CELLS:
+        raise _too_wide()
     return [row + [None] * (width - len(row)) if row else row for row in rows]
+
+
+def _too_wide() -> OverLimit:
+    return OverLimit(f"a sheet spans more than {MAX_WORKBOOK_CELLS:,} cells")
 
 
 def _value(cell: Any) -> Any:
     if isinstance(cell, str):
-        return compose(cell)
+        return compose(cell.replace("_x000D_", "\r"))
     if isinstance(cell, float):
         # Excel keeps 15 significant digits; what lies beyond them is binary noise.
         number = Decimal(f"{cell:.15g}")

@@ -24,6 +24,8 @@ def nested(depth):
         ("a.json", "[[]," * 99 + "1" + "]" * 99, "[[]," * 101 + "1" + "]" * 101),
         ("a.json", "9" * 100, "9" * 101),
         ("a.json", f'["{"9" * 200}", 1e-999, 1e0001]', "1e1000"),
+        ("a.json", '"' + "a\u0301\u0316" * 400 + '"', '"a' + "\u0301\u0316" * 200 + '"'),
+        ("a.md", "|a|b|\n|-|-|\n|1|\n", "|a" * 301 + "|\n" + "|-" * 301 + "|\n" + "|1|\n" * 230),
         ("a.jsonl", "0." + "1" * 100, "0." + "1" * 101),
         ("a.yaml", nested(100), nested(101)),
         ("a.yaml", "1e999", "1e1000"),
@@ -80,3 +82,9 @@ def test_no_value_makes_a_pattern_backtrack():
     assert run(mirror, hostile, top='inputs.i.path = "i.json"', files={"i.json": '"a"'}).reasons == [
         "wrong_tokens"
     ]
+
+
+def test_a_pattern_that_is_quadratic_over_all_its_matches_is_cut_off():
+    mirror = "kind = 'mirror'\nof = 'i'\nkeep = ['<[^>]*>|<']"
+    result = run(mirror, "<" * 2_000_000, "a.txt", 'inputs.i.path = "i.txt"', {"i.txt": "a"})
+    assert result.reasons == ["over_limit"]

@@ -1,8 +1,10 @@
 """Tables as people save them."""
 
 import datetime
+import io
 import unicodedata
 
+import openpyxl
 import pytest
 
 from receipt_checker import CannotCheck, formats
@@ -57,6 +59,8 @@ def test_a_saved_form_reads_as_the_clean_one(name):
         ("decimal", "v;w\n1.234;x\n", 'decimal = ","', "1234"),
         ("date", "v,w\n03/04/2026,x\n", 'date_order = "dmy"', "2026-04-03"),
         ("date", "v,w\n03/04/2026,x\n", 'date_order = "mdy"', "2026-03-04"),
+        ("integer", "v,w\n1.000,x\n", 'decimal = ","', "1000"),
+        ("integer", "9,9,\nv,w,z\n1,x,\n", "header_row = 2", "1"),
         ("integer", "made,today\nv,w\n1,x\n", "header_row = 2", "1"),
     ],
 )
@@ -154,3 +158,44 @@ def test_a_markdown_table_in_a_code_block_or_comment_does_not_count():
     check = 'kind = "rows"\ncolumns.v = "integer"'
     assert run(check, f"```\n{table}```\n<!--\n{table}-->\n", "a.md").reasons == ["invalid_markdown"]
     assert "read.heading" in messages(run(check, f"{table}\n{table}", "a.md"))
+
+
+@pytest.mark.parametrize(("kind", "cells"), [("decimal", "1.5\n12,5"), ("date", "13/01/2026\n01/13/2026")])
+def test_a_table_keeps_to_one_convention(kind, cells):
+    assert "both" in messages(run(f'kind = "rows"\ncolumns.v = "{kind}"', f"v\n{cells}\n", "a.tsv"))
+
+
+@pytest.mark.parametrize(
+    ("path", "data", "value"),
+    [
+        ("a.csv", "v,w\n«\xa0café\xa0»,1\n".encode("cp1252"), "«\xa0café\xa0»"),
+        ("a.csv", f"{'名' * 40},v\n1,{'前' * 40}\n".encode("utf-16-le"), "前" * 40),
+        ("a.csv", "v;w\na\u037e;1\n", "a;"),
+        ("a.csv", "Title,,\nw, v, z\n1, y,\n", "y"),
+        ("a.csv", "v,w" + "," * 500 + "\ny,1\n", "y"),
+        ("a.md", "| v |\n|---|\n| <b>y</b> <!-- z --> |\n", "y"),
+        ("a.md", "| v |\n|---|\n| [y][1] |\n\n[1]: a.md\n", "y"),
+        ("a.md", "| v |\n|---|\n| ![y](y.png) |\n", "![y]"),
+        ("a.xlsx", workbook(S=[["v"], ["a_x000D_\nb"]]), "a\\nb"),
+    ],
+    ids=range(9),
+)
+def test_a_cell_reads_as_people_see_it(path, data, value):
+    assert (
+        messages(run(f'kind = "rows"\ncolumns.v = "string"\nexpect.rows = [{{ v = "{value}" }}]', data, path))
+        == ""
+    )
+
+
+def test_a_hidden_sheet_is_not_judged_in_place_of_the_visible_one():
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Shown=[["other"], [99]], Hidden=SHEET)))
+    book["Hidden"].sheet_state = "veryHidden"
+    book.save(stream := io.BytesIO())
+    assert run(CHECK, stream.getvalue(), "a.xlsx").reasons == ["invalid_rows"]
+
+
+def test_a_line_far_down_a_long_table():
+    (finding,) = run(
+        'kind = "rows"\ncolumns.v = "integer"', 'v\n\n"1"\n' + "1\n" * 25_000 + "x\n", "a.csv"
+    ).blocking
+    assert finding.line == 25_004

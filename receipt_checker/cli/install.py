@@ -35,6 +35,9 @@ def _client(repo: Repo) -> Iterator[str]:
     folder = repo.hooks_dir().resolve()
     if not (folder.is_relative_to(repo.root) or folder.is_relative_to(repo.common_dir)):
         yield f"note: every repository whose core.hooksPath is {folder} now runs these hooks."
+    elif not folder.is_relative_to(repo.common_dir):
+        yield "note: these hooks are in the work tree, so each linked work tree needs its own."
+        yield "      If you commit them, they name this machine's Python first, and then use PATH."
 
 
 def _agents(repo: Repo, names: list[str]) -> Iterator[str]:

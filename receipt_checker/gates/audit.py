@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from receipt_checker.gates import commit, memory
-from receipt_checker.gates.change import Change, forks_of, unlanded_paths
+from receipt_checker.gates.change import Change, forks_of, unlanded_paths, without_leftovers
 from receipt_checker.gates.disk import disk_snapshot
 from receipt_checker.gates.judge import Receipts, judge
 from receipt_checker.gates.review import WHOLE, Review, Shard, review
@@ -29,7 +29,7 @@ def audit_index(trust: Trust, shard: Shard = WHOLE) -> Review:
     trust.require_sound()
     store = trust.store
     unlanded = unlanded_paths(trust, store.index, forks_of(trust, store.repo.head))
-    change = Change(store.index, unlanded, unlanded)
+    change = Change(store.index, without_leftovers(trust, store.index, unlanded, store.repo.head), unlanded)
     units, notes = all_units(trust, change)
 
     def need(unit: Unit) -> Receipts:

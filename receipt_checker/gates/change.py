@@ -6,6 +6,7 @@ from typing import NamedTuple
 from receipt_checker.gates.trust import Trust
 from receipt_checker.git import history
 from receipt_checker.git.snapshots import Snapshot
+from receipt_checker.receipts.names import parse_name
 
 
 class Change(NamedTuple):
@@ -31,6 +32,23 @@ def unlanded_paths(trust: Trust, snapshot: Snapshot, forks: Iterable[str]) -> se
 
 def forks_of(trust: Trust, tip: str | None) -> list[str]:
     return history.required_merge_bases(trust.store.repo, trust.base, tip) if trust.base and tip else []
+
+
+def without_leftovers(trust: Trust, snapshot: Snapshot, paths: set[str], tip: str | None) -> set[str]:
+    """Hooks delete nothing, so a file that the branch added and dropped leaves a receipt. It is inert."""
+    slots = {path: parse_name(path) for path in paths if path in snapshot.entries}
+    widowed = {
+        path: slot.artifact
+        for path, slot in slots.items()
+        if slot and slot.artifact and slot.artifact not in snapshot.entries and slot.task in trust.rules.tasks
+    }
+    if not widowed or tip is None or trust.base is None:
+        return paths
+    repo = trust.store.repo
+    once_there = history.paths_changed(
+        repo, (item.oid for item in history.commits(repo, tip, trust.base.commit))
+    )
+    return paths - {path for path, artifact in widowed.items() if artifact in once_there}
 
 
 def staged_change(trust: Trust) -> Change:

@@ -1,6 +1,5 @@
 """`check`: the staged change, the whole index, or a commit as a push or CI would judge it."""
 
-from receipt_checker import globs
 from receipt_checker.errors import CannotCheck
 from receipt_checker.gates import audit, commit, tip
 from receipt_checker.gates.review import WHOLE, Shard
@@ -21,12 +20,12 @@ def check(
     shard: Shard = WHOLE,
 ) -> Report:
     target = store.repo.head if revision is None else commit_named(store, revision)
-    trust = _trust(store, base, _branch_of(store, revision, target), fetch_base)
+    trust = _trust(store, base, _branch_of(store, revision, target), target, fetch_base)
     if fetch_base and trust.base and target:
         fetch.deepen(store.repo, trust.base, target)
     if revision is None or target is None:
         return audit.audit(trust, shard) if everything else commit.check_staged(trust, shard).report
-    if trust.base and (target == trust.base.commit or (base is None and _ci_builds_base(trust, target))):
+    if trust.base and (target == trust.base.commit or _ci_builds_base(trust, target)):
         return tip.check_whole(Trust(store, Base(trust.base.ref, target)), shard=shard)
     return tip.check_branch(trust, target, everything, shard)
 
@@ -49,34 +48,32 @@ def _branch_of(store: Store, revision: str | None, target: str | None) -> str | 
     return current_branch(store) if target == store.repo.head else None
 
 
-def _trust(store: Store, explicit: str | None, branch: str | None, fetch_base: bool) -> Trust:
+def _trust(
+    store: Store, explicit: str | None, branch: str | None, target: str | None, fetch_base: bool
+) -> Trust:
     repo = store.repo
     choice = bases.choose(repo, explicit)
     if fetch_base:
         choice = fetch.remote_choice(repo, choice)
         fetch.fetch_branch(repo, choice.candidates[0])
     default = default_trust(store, choice)
-    if choice.final or default.base is None or branch is None:
+    if choice.final or default.base is None:
         return default
-    name = branch.removeprefix(HEADS)
-    own = bases.sibling(repo, default.base.ref, name)
-    # In CI the release branch exists, since it was pushed. Judging it by the default base would be a guess.
-    if (
-        ci.pipeline().branch == name
-        and globs.matches_any(default.rules.policy.bases, name)
-        and own not in repo.refs
-    ):
-        if not fetch_base:
-            raise bases.not_found(repo, bases.Choice((own,), ""))
-        fetch.fetch_branch(repo, own)
-    return default.for_branch(branch)
+    pipeline = ci.pipeline()
+    if pipeline.branch and branch == HEADS + pipeline.branch and default.is_release(branch):
+        if pipeline.creates_branch:
+            return default
+        # It exists, since it was pushed. Judging it by the default base would be a guess.
+        if (own := bases.sibling(repo, default.base.ref, pipeline.branch)) not in repo.refs:
+            if not fetch_base:
+                raise bases.not_found(repo, bases.Choice((own,), ""))
+            fetch.fetch_branch(repo, own)
+    return default.for_work(branch, target)
 
 
 def _ci_builds_base(trust: Trust, target: str) -> bool:
     """The base may have moved on since the pipeline began. Its commit is still audited whole."""
-    repo = trust.store.repo
-    return (
-        trust.base is not None
-        and target == repo.head
-        and ci.pipeline().branch == bases.split_ref(repo, trust.base.ref)[1]
+    built = ci.pipeline().branch
+    return bool(
+        trust.base and trust.base.ref == f"{bases.REMOTES}origin/{built}" and target == trust.store.repo.head
     )

@@ -32,7 +32,10 @@ def agent_blocks(trust: Trust, snapshot: Snapshot, paths: Iterable[str]) -> list
     blocks = []
     for path in sorted(paths):
         if globs.matches_any(rules.forbid, path):
-            message = f"a commit that is marked as an agent's changes this file, which the policy forbids {trust.where}. Take that edit out of the commit."
+            message = (
+                "a commit that is marked as an agent's changes this file, which the policy forbids. "
+                "Take that edit out of the commit."
+            )
             blocks.append(block("forbidden_path", path, message))
         elif (
             globs.matches_any(rules.require_task, path)

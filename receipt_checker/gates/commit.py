@@ -54,9 +54,7 @@ def check_message(trust: Trust, message: str) -> Report:
     units, unknown = claims.claimed_units(trust, change.snapshot, claimed)
     rulings = judge(trust, change.snapshot, units, lambda unit: Receipts.IGNORE)
     results = (*rulings.results, *unknown, *_agent_blocks(trust, change, message))
-    notes = [
-        f"The message's Completes-Task line claims {', '.join(claimed)}. Every artifact of a claimed task has to PASS."
-    ]
+    notes = [f"The commit message claims {', '.join(claimed)}, so every artifact of that has to PASS."]
     return Report(trust.base, results, tuple(notes if claimed else ()), errors=tuple(rulings.errors))
 
 

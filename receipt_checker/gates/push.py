@@ -31,7 +31,7 @@ def check_push(store: Store, remote: str, updates: Sequence[Update]) -> Report:
     default = Trust(store, base)
 
     def check(update: Update, tip: str) -> Report:
-        trust = default if choice.final else default.for_branch(update.ref)
+        trust = default if choice.final else default.for_work(update.ref, tip)
         assert trust.base is not None
         if not _is_push_to(store, trust.base.ref, remote, update.ref):
             return tips.check_branch(trust, tip)

@@ -10,6 +10,7 @@ from receipt_checker.gates.judge import Receipts, Ruling, judge
 from receipt_checker.gates.rule_changes import Landing
 from receipt_checker.gates.selection import Unit
 from receipt_checker.gates.trust import Trust
+from receipt_checker.receipts.names import parse_name
 from receipt_checker.results import Report, Result
 
 
@@ -47,5 +48,12 @@ def review(
     refused += [result for result in blocks if result.reasons != ["no_task"] or result.artifact not in named]
     rulings = judge(trust, change.snapshot, [unit for unit in units if shard.holds(unit.paths[0])], need)
     results = (*rulings.results, *(result for result in refused if shard.holds(result.artifact)))
+    absent = {result.artifact for result in results if result.reasons == ["missing_artifact"]}
+    slots = filter(None, map(parse_name, change.touched if absent else ()))
+    if any(slot.artifact in absent and slot.artifact not in trust.snapshot.entries for slot in slots):
+        notes = [
+            *notes,
+            "A receipt names a file that is not there. If it is not wanted, run: receipt-checker prune",
+        ]
     report = Report(trust.base, results, (*notes, *trust.notes()), errors=tuple(rulings.errors))
     return Review(landing.announced_in(report), rulings.made)

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
+from receipt_checker.checks.schema import Schema
 from receipt_checker.errors import BrokenRules, CannotCheck
+from receipt_checker.formats import format_of
 from receipt_checker.gates.change import Change
 from receipt_checker.gates.selection import delivered
 from receipt_checker.gates.trust import Trust
@@ -27,8 +29,20 @@ def rule_files(trust: Trust, paths: Iterable[str]) -> list[str]:
 
 
 def _readers(trust: Trust, path: str) -> list[TrustedTask]:
-    """A task's own artifact is no rule of that task, even where its earlier version is an input."""
-    return [task for task in trust.trusted_files.owners(path) if not task.claim(path)]
+    return [task for task in trust.trusted_files.owners(path) if not _is_only_a_delivery(task, path)]
+
+
+def _is_only_a_delivery(task: TrustedTask, path: str) -> bool:
+    """A task's own artifact is no rule, unless the task judges other files by it too."""
+    if not task.claim(path):
+        return False
+    if task.artifacts == (path,):
+        return True
+    commands = [step.check for step in task.steps if step.check.runs_code]
+    is_input = any(source.path == path for source in task.inputs.values())
+    may_be_schema = any(isinstance(step.check, Schema) for step in task.steps) and format_of(path) is not None
+    named = any(path in step.check.needs.files for step in task.steps if not step.check.runs_code)
+    return bool(commands) and not (is_input or may_be_schema or named)
 
 
 class Landing:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from receipt_checker import globs
 from receipt_checker.errors import CannotCheck
 from receipt_checker.gates import tip as tips
 from receipt_checker.gates.push import Update, each_ref
@@ -12,7 +11,6 @@ from receipt_checker.gates.rule_changes import rule_files
 from receipt_checker.gates.trust import Trust
 from receipt_checker.git import base as bases
 from receipt_checker.git import history
-from receipt_checker.git.base import HEADS
 from receipt_checker.git.repo import Repo
 from receipt_checker.git.snapshots import Store
 from receipt_checker.results import Base, Report, Result, block
@@ -33,11 +31,11 @@ def check_receive(store: Store, updates: Sequence[Update]) -> Report:
     default = Trust(store, existing or _created(store, choice.candidates[0], updates), on_server=True)
 
     def check(update: Update, tip: str) -> Report:
-        trust = default.for_branch(update.ref)
+        trust = default.for_work(update.ref, tip)
         assert trust.base is not None
         if update.ref != trust.base.ref:
             report = tips.check_branch(trust, tip)
-            becomes_base = _is_release(default, update.ref)
+            becomes_base = default.is_release(update.ref)
             return _with(report, _unsigned(trust, tip, replacing=False) if becomes_base else [])
         if existing is None and trust is default:
             return tips.check_whole(trust, first_push=True)
@@ -72,15 +70,11 @@ def _created(store: Store, ref: str, updates: Sequence[Update]) -> Base:
     )
 
 
-def _is_release(default: Trust, ref: str) -> bool:
-    return ref.startswith(HEADS) and globs.matches_any(default.rules.policy.bases, ref.removeprefix(HEADS))
-
-
 def _is_kept(default: Trust, ref: str) -> bool:
     """Deleting a base and pushing it anew would be a way to choose its rules."""
     assert default.base is not None
     return ref == default.base.ref or (
-        _is_release(default, ref) and rule_signers(default.store.repo) is not None
+        default.is_release(ref) and rule_signers(default.store.repo) is not None
     )
 
 
@@ -95,9 +89,7 @@ def _unsigned(trust: Trust, tip: str, replacing: bool) -> list[Result]:
     if not changed or (signers := rule_signers(repo)) is None:
         return []
     if not history.is_signed_by(repo, tip, signers):
-        problem = (
-            "this changes the rules, and the pushed tip is not signed by one of the server's rule signers."
-        )
+        problem = "this changes the rules, so a rule signer has to sign the pushed tip (git commit -S)."
     # Otherwise anyone could bring weaker rules back by pushing a commit that a signer once signed.
     elif replacing and history.merge_bases(repo, trust.base.commit, tip) != [trust.base.commit]:
         problem = "this changes the rules by force. A signed change to them has to build on the current tip."

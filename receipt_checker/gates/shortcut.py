@@ -31,7 +31,11 @@ def commit_trust(store: Store) -> tuple[Trust, Summary | None]:
     choice = bases.choose(store.repo)
     default = default_trust(store, choice)
     summary = _summary(default, "default")
-    trust = default if choice.final else default.for_branch(current_branch(store), summary and summary.bases)
+    trust = (
+        default
+        if choice.final
+        else default.for_work(current_branch(store), store.repo.head, summary and summary.bases)
+    )
     return trust, summary if trust is default else _summary(trust, "release")
 
 

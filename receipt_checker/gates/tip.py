@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from receipt_checker.gates import claims, marks
 from receipt_checker.gates.audit import all_units
-from receipt_checker.gates.change import Change, forks_of, unlanded_paths
+from receipt_checker.gates.change import Change, forks_of, unlanded_paths, without_leftovers
 from receipt_checker.gates.judge import Receipts
 from receipt_checker.gates.review import WHOLE, Shard, review
 from receipt_checker.gates.selection import ordered, touched_units
@@ -21,7 +21,7 @@ def check_branch(trust: Trust, tip: str, everything: bool = False, shard: Shard 
     if forks == [tip] and not everything:
         return Report(trust.base, notes=(f"This commit is already {trust.where}, so it changes nothing.",))
     snapshot = trust.store.at(tip)
-    touched = unlanded_paths(trust, snapshot, forks)
+    touched = without_leftovers(trust, snapshot, unlanded_paths(trust, snapshot, forks), tip)
     change, commits = Change(snapshot, touched, touched), _new_commits(trust, tip)
     return _check(trust, change, _claims(commits), _agent_blocks(trust, change, commits), everything, shard)
 
@@ -29,7 +29,7 @@ def check_branch(trust: Trust, tip: str, everything: bool = False, shard: Shard 
 def check_replacement(trust: Trust, tip: str) -> Report:
     """A commit that is to become the base's tip. `trust` is the tip that it replaces."""
     snapshot = trust.store.at(tip)
-    touched = snapshot.differing(trust.snapshot)
+    touched = without_leftovers(trust, snapshot, snapshot.differing(trust.snapshot), tip)
     change, commits = Change(snapshot, touched, touched), _new_commits(trust, tip)
     return _check(trust, change, _claims(commits), _agent_blocks(trust, change, commits))
 

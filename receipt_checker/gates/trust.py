@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from receipt_checker import globs
 from receipt_checker.errors import CannotCheck
 from receipt_checker.git import base as bases
+from receipt_checker.git import history
 from receipt_checker.git.base import HEADS, Choice
 from receipt_checker.git.snapshots import Snapshot, Store
 from receipt_checker.results import Base
@@ -93,15 +94,38 @@ class Trust:
             (pattern, task) for task in tasks for pattern in trusted_patterns(task, setting)
         )
 
-    def for_branch(self, ref: str | None, patterns: Collection[str] | None = None) -> "Trust":
-        """A branch that the policy's `bases` names is its own base, once it exists."""
-        if self.base is None or ref is None or not ref.startswith(HEADS):
+    def is_release(self, ref: str | None, patterns: Collection[str] | None = None) -> bool:
+        patterns = self.rules.policy.bases if patterns is None else patterns
+        return (
+            ref is not None and ref.startswith(HEADS) and globs.matches_any(patterns, ref.removeprefix(HEADS))
+        )
+
+    def for_work(self, ref: str | None, tip: str | None, patterns: Collection[str] | None = None) -> "Trust":
+        """The base for a commit on `ref`, given that this one is the default.
+
+        A release branch is its own base once it exists. A tag or side branch belongs to the base that it
+        grew from, and is judged again by whichever base it is merged into.
+        """
+        patterns = self.rules.policy.bases if patterns is None else patterns
+        if self.base is None or not patterns:
             return self
-        repo, branch = self.store.repo, ref.removeprefix(HEADS)
-        if not globs.matches_any(self.rules.policy.bases if patterns is None else patterns, branch):
+        repo = self.store.repo
+        prefix = bases.sibling(repo, self.base.ref, "")
+        known = {
+            HEADS + name.removeprefix(prefix): Base(name, found.oid)
+            for name, found in repo.refs.items()
+            if name.startswith(prefix)
+        }
+        releases = {name: base for name, base in known.items() if self.is_release(name, patterns)}
+        if ref and self.is_release(ref, patterns):
+            chosen = releases.get(ref, self.base)
+        elif tip is None or not releases or ref == self.base.ref or known.get(ref or "") == self.base:
             return self
-        own = bases.resolve(repo, Choice((bases.sibling(repo, self.base.ref, branch),), ""))
-        return self if own is None or own == self.base else Trust(self.store, own, self.on_server)
+        else:
+            chosen = min(
+                [self.base, *releases.values()], key=lambda base: history.distance(repo, tip, base.commit)
+            )
+        return self if chosen == self.base else Trust(self.store, chosen, self.on_server)
 
     def notes(self) -> list[str]:
         if self.base is None or self.on_server:
@@ -126,7 +150,7 @@ def local_trust(store: Store, explicit: str | None = None) -> Trust:
     """The trust for what is checked out."""
     choice = bases.choose(store.repo, explicit)
     trust = default_trust(store, choice)
-    return trust if choice.final else trust.for_branch(current_branch(store))
+    return trust if choice.final else trust.for_work(current_branch(store), store.repo.head)
 
 
 def current_branch(store: Store) -> str | None:

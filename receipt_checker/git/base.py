@@ -28,7 +28,7 @@ def choose(repo: Repo, explicit: str | None = None) -> Choice:
         return Choice(_spellings(repo, explicit), "--base names it", final=True)
     if configured := repo.config.get(CONFIG_KEY):
         return Choice(_spellings(repo, configured), f"git config {CONFIG_KEY} names it")
-    if not repo.has_work_tree:
+    if not repo.has_work_tree and repo.flag("core.bare"):
         return choose_on_server(repo)
     pipeline = ci.pipeline()
     if pipeline.target:
@@ -54,7 +54,8 @@ def choose_on_server(repo: Repo) -> Choice:
 
 def resolve(repo: Repo, choice: Choice) -> Base | None:
     for name in choice.candidates:
-        if name in repo.refs:
+        # A remote's HEAD is symbolic. A plain ref of that name came from a branch that someone called HEAD.
+        if name in repo.refs and not repo.refs[name].target.endswith("/HEAD"):
             return Base(repo.refs[name].target, repo.refs[name].oid)
         if commit := _other(repo, name):
             return Base(name, commit)
@@ -79,10 +80,16 @@ def sibling(repo: Repo, base_ref: str, branch: str) -> str:
 
 
 def not_found(repo: Repo, choice: Choice) -> CannotCheck:
-    refs = [name for name in choice.candidates if not name.endswith("/HEAD")]
+    refs = [name for name in choice.candidates if not name.endswith("/HEAD")] or list(choice.candidates)
     remote, branch = split_ref(repo, refs[0])
     steps = [f"Name it with: git config {CONFIG_KEY} {_likely_base(repo)}"]
-    if remote in repo.remotes:
+    if branch == "HEAD":
+        steps.insert(0, f"Set it with: git remote set-head {remote} --auto")
+    elif re.search(r"[~^:@]", branch):
+        steps = ["A base is a branch, a full ref or a commit id, and no other kind of revision."]
+    elif remote is None and choice.final and repo.remotes:
+        steps = [f"For the remote's branch, pass: --base {repo.remotes[0]}/{branch}"]
+    elif remote in repo.remotes:
         steps.insert(0, f"Fetch it with: git fetch {remote} +{HEADS}{branch}:{refs[0]}")
         if HEADS + branch in repo.refs:
             steps.append(f"If {remote} does not have it yet: git push {remote} {branch}")

@@ -11,6 +11,7 @@ class Pipeline(NamedTuple):
     target: str | None = None
     default: str | None = None
     branch: str | None = None
+    creates_branch: bool = False
 
 
 def pipeline() -> Pipeline:
@@ -27,9 +28,10 @@ def pipeline() -> Pipeline:
         return Pipeline(target=target)
     ref = get("GITHUB_REF", "")
     pushed = ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else get("CI_COMMIT_BRANCH")
-    return Pipeline(
-        None, event.get("repository", {}).get("default_branch") or get("CI_DEFAULT_BRANCH"), pushed
-    )
+    default = event.get("repository", {}).get("default_branch") or get("CI_DEFAULT_BRANCH")
+    # GitLab gives all zeros for a scheduled or manual pipeline too.
+    from_nothing = get("CI_PIPELINE_SOURCE") == "push" and set(get("CI_COMMIT_BEFORE_SHA", "")) == {"0"}
+    return Pipeline(None, default, pushed, event.get("created") is True or from_nothing)
 
 
 def _github_event() -> dict[str, Any]:

@@ -32,6 +32,11 @@ def required_merge_bases(repo: Repo, base: Base, tip: str) -> list[str]:
     return found
 
 
+def distance(repo: Repo, tip: str, base: str) -> int:
+    """How many commits of its own line `tip` has that `base` lacks."""
+    return int(repo.text("rev-list", "--count", "--first-parent", tip, f"^{base}", "--"))
+
+
 def commits(repo: Repo, tip: str, since: str | None, limit: int = -1) -> list[Commit]:
     """Those that `tip` has and `since` lacks, newest first."""
     layout = "--format=%x00%H%x00%ae%x00%ce%x00%B%x00"

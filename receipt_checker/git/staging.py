@@ -6,11 +6,15 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from receipt_checker.errors import CannotCheck
-from receipt_checker.files import write_atomically
-from receipt_checker.git.repo import GitFailed, Repo, joined
+from receipt_checker.files import read_file, write_atomically
+from receipt_checker.git.repo import GitFailed, Repo, joined, split
 from receipt_checker.git.scratch import ScratchIndex, index_info, scratch_index
 from receipt_checker.git.snapshots import Entry, Store
-from receipt_checker.globs import parents
+from receipt_checker.globs import RECEIPTS_DIR, parents
+
+_ATTRIBUTES = RECEIPTS_DIR + ".gitattributes"
+_NO_FILTER = b"* -filter !diff !merge\n"
+_LONGEST_NAME = 255
 
 
 def add(store: Store, files: Mapping[str, bytes], overwrite: Collection[str] = ()) -> None:
@@ -23,6 +27,8 @@ def add(store: Store, files: Mapping[str, bytes], overwrite: Collection[str] = (
         return
     repo = store.repo
     _refuse_obstacles(store, files)
+    if _ATTRIBUTES not in files:
+        _keep_filters_off(store, files)
     try:
         with scratch_index(repo, parent=repo.git_dir) as scratch:
             entries = _store_blobs(repo, scratch, files)
@@ -52,6 +58,10 @@ def remove(repo: Repo, paths: Collection[str], from_disk: Collection[str]) -> No
 def _refuse_obstacles(store: Store, files: Mapping[str, bytes]) -> None:
     root = store.repo.root
     for path in files:
+        if len(os.fsencode(path.rpartition("/")[2])) > _LONGEST_NAME:
+            raise CannotCheck(
+                f"Cannot write {path}: its name is too long.", "Give the artifact a shorter name."
+            )
         if os.path.isdir(root / path) and not os.path.islink(root / path):
             raise CannotCheck(f"Cannot write a receipt: {path} is a folder.", "Move it away, and try again.")
     for folder in sorted({folder for path in files for folder in parents(path)}):
@@ -59,6 +69,22 @@ def _refuse_obstacles(store: Store, files: Mapping[str, bytes]) -> None:
         if folder in store.index.entries or os.path.islink(location) or os.path.isfile(location):
             problem = f"Cannot write a receipt: {folder} is a link or a file, and should be a folder."
             raise CannotCheck(problem, f"Move {folder} away, stage that, and try again.")
+
+
+def _keep_filters_off(store: Store, paths: Collection[str]) -> None:
+    """Through a filter such as LFS's, a receipt always looks edited, and pre-commit loses its stash."""
+    repo = store.repo
+
+    def filtered() -> bool:
+        answers = split(repo.run("check-attr", "-z", "--stdin", "filter", stdin=joined(paths)))
+        return not set(answers[2::3]) <= {"unspecified", "unset"}
+
+    left_over = (repo.root / _ATTRIBUTES).is_file() and not (repo.root / _ATTRIBUTES).is_symlink()
+    if _ATTRIBUTES not in store.index.entries and (left_over or filtered()):
+        add(store, {_ATTRIBUTES: read_file(repo.root / _ATTRIBUTES) if left_over else _NO_FILTER})
+    if filtered():
+        advice = f"Turn it off with the line `* -filter` in {_ATTRIBUTES}, and try again."
+        raise CannotCheck("Cannot write a receipt: a git filter applies to it.", advice)
 
 
 def _store_blobs(repo: Repo, scratch: ScratchIndex, files: Mapping[str, bytes]) -> dict[str, Entry]:

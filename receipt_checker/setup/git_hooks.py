@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from receipt_checker.errors import CannotCheck
 from receipt_checker.files import write_atomically
 from receipt_checker.git.repo import Repo
 
@@ -56,6 +57,10 @@ def framework_runs(repo: Repo, folder: Path, name: str) -> bool:
 
 def install(repo: Repo, names: list[str]) -> Iterator[str]:
     folder = repo.hooks_dir()
+    if folder.exists() and not folder.is_dir():
+        raise CannotCheck(
+            f"core.hooksPath is {folder}, so git runs no hook.", "Run: git config --unset core.hooksPath"
+        )
     for name in names:
         # pre-commit shows its own hooks only the first ref of a push, so pre-push is always ours as well.
         if name in CLIENT_HOOKS and name != "pre-push" and framework_runs(repo, folder, name):

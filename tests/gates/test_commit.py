@@ -220,3 +220,22 @@ def test_check_touches_nothing_and_ignores_an_intent_to_add(clone):
     assert clone.ask("check").json["results"] == []
     clone.stage({REPORT: RIGHT})
     assert (clone.cli("check").status, clone.status()) == (0, [f"A  {REPORT}"])
+
+
+def test_a_filter_on_json_files_costs_no_unstaged_work(guarded):
+    guarded.git("config", "filter.tidy.clean", "tr -d ' '")
+    guarded.sneak({".gitattributes": "*.json filter=tidy\n"})
+    guarded.write({"notes.txt": "mine\n"})
+    assert guarded.commit({REPORT: RIGHT}).status == 0
+    assert (guarded.read("notes.txt"), guarded.status(), guarded.push().status) == (
+        "mine\n",
+        [" M notes.txt"],
+        0,
+    )
+
+
+def test_a_filter_that_cannot_be_turned_off_stops_before_any_receipt(clone):
+    clone.write({".git/info/attributes": "*.json filter=tidy\n"})
+    clone.stage({REPORT: RIGHT})
+    assert clone.cli("stage").blocked("a git filter applies")
+    assert not (clone.path / ".receipts/inventory").exists()

@@ -155,3 +155,10 @@ def test_an_unrelated_history_is_judged_on_the_files_that_it_holds(hooked):
 def test_deletions_and_tags_of_blobs_pass(hooked):
     hooked.git("tag", "blob", f"HEAD:{next(iter(BASE))}")
     assert hooked.push("agent", "blob").status == hooked.push(":agent").status == 0
+
+
+def test_the_receipt_of_a_file_that_the_branch_dropped_is_inert(hooked):
+    assert hooked.commit({REPORT: RIGHT}).status == hooked.commit({REPORT: None}).status == 0
+    assert hooked.push().status == hooked.cli("check", "--all").status == 0
+    hooked.git("reset", "--soft", "origin/main")
+    assert hooked.commit().blocked("missing_artifact", "receipt-checker prune")

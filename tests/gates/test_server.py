@@ -150,3 +150,28 @@ def test_a_signers_file_that_is_gone_fails_closed(served):
     served.remote.git("config", "receipt-checker.ruleSigners", "absent")
     served.sneak({TASK: WEAK})
     assert served.push("HEAD:main").blocked("not a file")
+
+
+@needs("ssh-keygen")
+def test_a_schema_is_a_rule_even_if_the_artifact_glob_matches_it(served, sign):
+    served.sneak(
+        {
+            TASK: WEAK.replace(REPORT, "d/*.json").replace("inline = {}", 'path = "d/s.json"'),
+            "d/s.json": "false",
+        }
+    )
+    served.remote.git("fetch", str(served.path), "agent:main")
+    served.sneak({"d/s.json": "{}"})
+    assert served.push("HEAD:main").blocked("unsigned_rule_change")
+
+
+def test_a_tag_or_hotfix_belongs_to_the_release_branch_that_it_grew_from(served):
+    served.land(RELEASES)
+    served.git("pull", "origin", "main")
+    served.deliver({REPORT: RIGHT})
+    assert served.push("HEAD:refs/heads/release/1").status == 0
+    served.land({STOCK: MOVED_STOCK})
+    served.cli("install")
+    served.git("tag", "v1")
+    assert served.commit({REPORT: report(note="hotfix")}).status == served.push("v1", "agent").status == 0
+    assert served.push("--no-verify", "+agent:main").blocked("wrong_rows")

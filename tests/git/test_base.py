@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.clone import Clone
 from tests.support.examples import BASE, REPORT, TASK, WEAK, WRONG
 
 
@@ -58,3 +59,14 @@ def test_a_lone_branch_becomes_the_base(empty, command):
     assert empty.cli("check").status == 0
     empty.sneak()
     assert base_of(empty) == "refs/heads/trunk"
+
+
+def test_only_a_symbolic_head_names_the_base(clone):
+    assert "git remote set-head origin" in base_of(clone, "--base", "origin/HEAD")
+    clone.git("update-ref", "refs/remotes/origin/HEAD", "HEAD")
+    assert base_of(clone) == "refs/remotes/origin/main"
+
+
+def test_the_git_folder_of_a_clone_is_not_a_server(clone):
+    clone.sneak({TASK: None, REPORT: WRONG})
+    assert Clone(clone.path / ".git").ask("check", "--commit", "HEAD").reasons == ["wrong_total"]

@@ -85,6 +85,8 @@ def test_on_the_base_everything_is_audited_even_if_it_has_moved_on(clone):
     clone.land({"later.txt": ""})
     assert on_github(runner, {}, GITHUB_REF="refs/heads/main").blocked("wrong_rows")
     assert on_gitlab(runner, CI_COMMIT_BRANCH="main").blocked("wrong_rows")
+    named = ["receipt-checker", "check", "--commit=HEAD", "--base=origin/main"]
+    assert runner.run(*named, env={"GITHUB_REF": "refs/heads/main"}).blocked("wrong_rows")
 
 
 def test_a_release_branch_is_audited_by_its_own_tasks(clone):
@@ -125,3 +127,13 @@ def test_the_shell_scripts_pass_shellcheck(empty):
     empty.write(steps | {"job": "\n".join(["#!/bin/sh", *JOB["before_script"], *JOB["script"]])})
     scripts = [path for path in (ROOT / "hooks").iterdir() if path.is_file()]
     assert empty.run("shellcheck", *steps, "job", *scripts) == (0, "", "")
+
+
+def test_the_push_that_creates_a_release_branch_is_judged_by_the_default_base(clone):
+    clone.land({POLICY: 'version = 1\nbases = ["release/*"]'})
+    clone.sneak({TASK: None, REPORT: WRONG})
+    clone.git("push", "origin", "HEAD:refs/heads/release/1")
+    runner = checkout(clone, "refs/heads/release/1")
+    assert on_github(runner, {"created": True}, GITHUB_REF="refs/heads/release/1").blocked("wrong_total")
+    first = {"CI_PIPELINE_SOURCE": "push", "CI_COMMIT_BEFORE_SHA": "0" * 40}
+    assert on_gitlab(runner, CI_COMMIT_BRANCH="release/1", **first).blocked("wrong_total")

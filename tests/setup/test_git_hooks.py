@@ -90,3 +90,18 @@ def test_doctor_names_each_gap_and_its_fix(clone):
 def test_the_server_flag_must_fit_the_repository(clone):
     assert clone.cli("install", "--server").status == clone.remote.cli("install").status == 2
     assert problems(clone.remote) == {"pre-receive": "receipt-checker install --server"}
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        '#!/bin/sh\nbasename "$0" > seen\n',
+        "#!/usr/bin/env python\nimport sys\nprint(sys.argv[0].split('/')[-1], file=open('seen', 'w'))\n",
+    ],
+    ids=["shell", "python"],
+)
+def test_a_linked_hook_that_goes_by_its_name_keeps_it(clone, script):
+    put_hook(clone, "dispatch", script)
+    (clone.path / ".git/hooks/pre-commit").symlink_to("../../dispatch")
+    clone.cli("install")
+    assert (clone.commit().status, clone.read("seen")) == (0, "pre-commit\n")

@@ -111,6 +111,9 @@ def extract(
         complain = _complainer(findings, at, name, column, raw.columns[name])
         typed[name] = reader.convert(raw.columns[name], column.type, column.nullable, complain)
         _check_range(typed[name], column, complain)
+    if not findings.shown:
+        numeric = (name for name, column in columns.items() if column.type in NUMERIC and not column.nullable)
+        document.numbers.update({(at, name): typed[name] for name in numeric})
     return Table(typed, raw.length), findings
 
 

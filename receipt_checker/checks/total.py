@@ -36,14 +36,18 @@ class Total(DocumentCheck):
         self.needs = Needs(locations=(self.rows, self.equals), names=frozenset(names))
 
     def inspect(self, document: Document, sources: Sources) -> Findings:
-        declared = sources.tables.get(self.rows, {})
-        nullable = self.column in declared and declared[self.column].nullable
-        columns = {self.column: Column("decimal", nullable=nullable)}
-        table, findings = extract(document, self.rows, columns, beside=declared)
-        if findings.shown:
-            return findings
+        findings = Findings()
+        if (values := document.numbers.get((self.rows, self.column))) is None:
+            declared = sources.tables.get(self.rows, {})
+            nullable = self.column in declared and declared[self.column].nullable
+            table, findings = extract(
+                document, self.rows, {self.column: Column("decimal", nullable=nullable)}, beside=declared
+            )
+            if findings.shown:
+                return findings
+            values = table.columns[self.column]
         with localcontext(EXACT):
-            total = sum(filter(None, table.columns[self.column]))
+            total = sum(filter(None, values))
         stated = self._stated(document, sources)
         if not is_number(stated) or stated != total:
             at, seen = locations.spell(self.equals), "missing" if stated is ABSENT else show(stated)

@@ -17,6 +17,9 @@ def all_but(kept: bytes) -> bytes:
     return bytes(range(256)).translate(None, kept)
 
 
+_NOT_SHAPE = all_but(b'0123456789eE[]{}:,"')
+
+
 def too_deep(line: int | None = None) -> OverLimit:
     return OverLimit(f"values are nested more than {MAX_DEPTH} levels deep", line)
 
@@ -33,23 +36,27 @@ def check_numbers(text: str, line: int | None = None) -> None:
 
 def check_source(text: str) -> None:
     """`text` is a document with its strings removed."""
-    shapes = text.encode("utf-8", "surrogatepass").translate(_KEEPING_ZEROS)
-    if b"0" * (MAX_DIGITS + 1) in shapes.replace(b"1", b"0"):
+    outline = text.encode("utf-8", "surrogatepass").translate(_KEEPING_ZEROS)
+    if b"0" * (MAX_DIGITS + 1) in outline.replace(b"1", b"0"):
         raise too_long()
-    if re.search(rb"e(?<=[01.]e)[+-]?0*+1[01]{%d}" % _EXPONENT_DIGITS, shapes):
+    if re.search(rb"e(?<=[01.]e)[+-]?0*+1[01]{%d}" % _EXPONENT_DIGITS, outline):
         raise too_long()
 
 
-def has_only_short_numbers(data: bytes) -> bool:
+def shapes(data: bytes) -> bytes:
+    """JSON's punctuation and the outlines of its numbers, with every digit as 0."""
+    return data.translate(_SHAPES, _NOT_SHAPE)
+
+
+def has_only_short_numbers(outline: bytes) -> bool:
     """Whether every number has at most 15 digits and a small exponent, so that floats tell them apart."""
-    shapes = data.translate(_SHAPES, b"+-.")
-    return b"0" * 16 not in shapes and b"0e000" not in shapes
+    return b"0" * 16 not in outline and b"0e000" not in outline
 
 
 def may_hold_huge_number(data: bytes) -> bool:
     """A test at the speed of a copy. It also says yes to a string that looks like such a number."""
-    shapes = data.translate(_SHAPES, b"+-")
-    return b"0" * (MAX_DIGITS + 1) in shapes or b"0e" + b"0" * (_EXPONENT_DIGITS + 1) in shapes
+    outline = data.translate(_SHAPES, b"+-")
+    return b"0" * (MAX_DIGITS + 1) in outline or b"0e" + b"0" * (_EXPONENT_DIGITS + 1) in outline
 
 
 def check_depth(brackets: bytes) -> None:

@@ -4,13 +4,15 @@ import csv
 import io
 import re
 from array import array
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, partial
+from itertools import chain, islice
 from typing import Any
 
 from receipt_checker.errors import BadData
 from receipt_checker.formats import grid
+from receipt_checker.formats.bounds import all_but
 from receipt_checker.formats.document import Document, Position
 from receipt_checker.formats.normal import compose, is_composed
 from receipt_checker.formats.options import ReadOptions, settled_by
@@ -53,13 +55,22 @@ def _read(text: str, options: ReadOptions, usual: str) -> Document:
     padded = _is_padded(text, delimiter, options) if options.trim is None else options.trim
     options = options._replace(delimiter=delimiter, trim=padded)
 
-    rows = _reader(text, delimiter, padded)
     lines = _Lines(text, options)
-    if not is_composed(text):
+    composed = is_composed(text)
+    # With no quoting to undo, all but the start of a long file can simply be split.
+    simple = len(text) > 2 * _SAMPLE and composed and not padded and '"' not in text and delimiter.isascii()
+    start = (
+        text.find("\n", _SAMPLE) + 1
+        if simple and len(_first_rows(text, delimiter, options)) == grid.HEADER_SEARCH_ROWS
+        else 0
+    )
+    rows = _reader(text[: start or None], delimiter, padded)
+    if not composed:
         # Cell by cell, since one character composes into a semicolon.
         rows = (list(map(compose, row)) for row in rows)
+    finish = partial(_split_into, text[start:], delimiter) if start else None
     try:
-        table = grid.build(rows, options, lambda row, column: Position(lines.of(row)))
+        table = grid.build(rows, options, lambda row, column: Position(lines.of(row)), finish)
     except csv.Error as error:
         raise BadData(f"a quoted cell is not closed properly ({error})", lines.of(len(text))) from error
     table.point_may_group = delimiter == ";"
@@ -69,8 +80,34 @@ def _read(text: str, options: ReadOptions, usual: str) -> Document:
 def _reader(text: str, delimiter: str, padded: bool = False, strict: bool = True) -> Any:
     padded = padded and delimiter != " "
     return csv.reader(
-        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=padded, strict=strict
+        chain.from_iterable(io.StringIO(part, newline="") for part in _parts(text)),
+        delimiter=delimiter,
+        skipinitialspace=padded,
+        strict=strict,
     )
+
+
+def _split_into(text: str, delimiter: str, body: grid.Body) -> None:
+    others = all_but(f"{delimiter}\r\n".encode())
+    for part in _parts(text):
+        width, uniform = len(body.columns), part.replace("\r\n", "\n")
+        cells = uniform.replace("\n", delimiter).split(delimiter)[:-1]
+        even = uniform.encode().translate(None, others) == f"{delimiter * (width - 1)}\n".encode() * (
+            len(cells) // width
+        )
+        if even and uniform.endswith("\n") and all(map(str.strip, cells[::width])):
+            body.add_flat(cells)
+        else:
+            body.add(list(_reader(part, delimiter)))
+
+
+def _parts(text: str) -> Iterator[str]:
+    """Whole lines, some at a time, since a StringIO takes four bytes for each character."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _SAMPLE) + 1 or len(text)
+        yield text[start:end]
+        start = end
 
 
 class _Lines:

@@ -27,6 +27,8 @@ class Document:
         self._find_lines = find_lines
         self.options = options
         self.remarks: list[str] = []
+        # Columns that a check has already read as numbers, by location and name.
+        self.numbers: dict[tuple[Location, str], list[Any]] = {}
 
     @property
     def value(self) -> Any:

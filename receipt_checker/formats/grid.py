@@ -76,17 +76,25 @@ def filled(row: Row) -> int:
 
 
 def build(
-    source: Iterable[Any], options: ReadOptions, position: Callable[[int, int | None], Position]
+    source: Iterable[Any],
+    options: ReadOptions,
+    position: Callable[[int, int | None], Position],
+    finish: Callable[["Body"], None] | None = None,
 ) -> Grid:
-    """Find the header, and keep what is under it. `position` takes the indexes of a row and a cell."""
+    """Find the header, and keep what is under it. `position` takes the indexes of a row and a cell.
+
+    `finish` adds any rows that follow those of `source`.
+    """
     rows = iter(source)
     head = _head(rows, options)
     top = _header_index(head, options, lambda index: position(index, None).line)
-    body = _Body(head[top], top + 1, lambda index: position(index, None).line)
+    body = Body(head[top], top + 1, lambda index: position(index, None).line)
     body.add(head[top + 1 :])
     # In parts, since a list for each row takes many times the memory of the columns.
     while part := list(islice(rows, _ROWS_AT_ONCE)):
         body.add(part)
+    if finish:
+        finish(body)
     indexes = _column_indexes(head[top], body.columns, options, lambda: position(top, None).line)
 
     def locate(row: int, name: str | None) -> Position:
@@ -101,7 +109,7 @@ def build(
     return grid
 
 
-class _Body:
+class Body:
     """The rows under a header, gathered by column. `origins` has each one's index in the file."""
 
     def __init__(self, header: Row, start: int, line: Callable[[int], int | None]) -> None:
@@ -123,6 +131,14 @@ class _Body:
         self.origins.extend(origins)
         for index, column in enumerate(self.columns):
             column += map(itemgetter(index), rows)
+
+    def add_flat(self, cells: list[str]) -> None:
+        """Full rows that are not blank, end to end."""
+        width = len(self.columns)
+        start, self._next = self._next, self._next + len(cells) // width
+        self.origins.extend(range(start, self._next))
+        for index, column in enumerate(self.columns):
+            column += cells[index::width]
 
     def _narrow_to(self, width: int) -> None:
         """Unnamed, empty columns at the end are only trailing separators, which a row may lack."""

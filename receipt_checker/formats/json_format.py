@@ -17,7 +17,6 @@ from receipt_checker.values import to_json
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _GAP = re.compile(r"[ \t\r\n,:]*")
-_NOT_STRUCTURE = bounds.all_but(b'[]{}:"')
 
 
 class _NotANumber(Exception):
@@ -69,10 +68,11 @@ def check_bounds(text: str) -> _Outline:
     data = text.encode("utf-8", "surrogatepass")
     if b"\\" in data:
         data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
-    short = bounds.has_only_short_numbers(data)
+    shapes = bounds.shapes(data)
+    short = bounds.has_only_short_numbers(shapes)
     if not short and bounds.may_hold_huge_number(data):
         bounds.check_source(re.sub(_STRING, " ", text))
-    structure = data.translate(None, _NOT_STRUCTURE).replace(b'""', b"")
+    structure = shapes.translate(None, b"0e,").replace(b'""', b"")
     if b'"' in structure:
         structure = re.sub(rb'"[^"]*"?', b"", structure)
     bounds.check_depth(structure.replace(b":", b""))
@@ -109,7 +109,7 @@ def _has_members(value: Any, written: int) -> bool:
     """
     level = [value]
     while level:
-        objects = [item for item in level if type(item) is dict]
+        objects = level if set(map(type, level)) == {dict} else [item for item in level if type(item) is dict]
         written -= sum(map(len, objects))
         if not written:
             return True

@@ -11,6 +11,7 @@ from receipt_checker.errors import BadData, OverLimit
 from receipt_checker.formats import grid, text_format
 from receipt_checker.formats.document import Document, Position
 from receipt_checker.formats.options import ReadOptions, settled_by
+from receipt_checker.limits import MAX_MARKDOWN_PARTS
 from receipt_checker.values import show
 
 
@@ -25,6 +26,8 @@ def read(text: str, options: ReadOptions) -> Document:
     page = text_format.read(text, options)
     if not options.structured:
         return page
+    if page.value.count("\n") + page.value.count("|") > MAX_MARKDOWN_PARTS:
+        raise OverLimit(f"the page has more than {MAX_MARKDOWN_PARTS:,} lines and cell borders")
     table = _choose(list(_tables(page.value)), options)
     document = grid.build(
         table.rows, options._replace(header_row=1), lambda row, column: Position(table.lines[row])

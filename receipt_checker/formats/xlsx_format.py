@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -14,7 +15,7 @@ from receipt_checker.formats import bounds, grid
 from receipt_checker.formats.document import Document, Position
 from receipt_checker.formats.normal import compose
 from receipt_checker.formats.options import ReadOptions, settled_by
-from receipt_checker.limits import MAX_WORKBOOK_CELLS
+from receipt_checker.limits import MAX_SHEET_ROWS, MAX_WORKBOOK_CELLS, MIB
 from receipt_checker.values import plain, show
 
 
@@ -22,7 +23,7 @@ def read(data: bytes, options: ReadOptions) -> Document:
     openpyxl = _library()
     try:
         with warnings.catch_warnings(action="ignore"):
-            _check_unpacked_size(data, options.max_bytes)
+            _check_size(data, options.max_bytes)
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             sheet = _choose(book, options)
             rows = _padded(list(_rows(sheet)))
@@ -64,12 +65,18 @@ def _library() -> Any:
     return openpyxl
 
 
-def _check_unpacked_size(data: bytes, limit: int) -> None:
-    # zipfile stops at a member's declared size, so the declaration can be trusted.
+def _check_size(data: bytes, limit: int) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        # zipfile stops at a member's declared size, so the declaration can be trusted.
         size = sum(member.file_size for member in archive.infolist())
-    if size > limit:
-        raise OverLimit(f"the workbook unpacks to {size:,} bytes, and the limit is {limit:,}")
+        if size > limit:
+            raise OverLimit(f"the workbook unpacks to {size:,} bytes, and the limit is {limit:,}")
+        for member in (item for item in archive.infolist() if item.file_size > MAX_SHEET_ROWS):
+            # Counting tags is a hundred times faster than reaching the same limit by parsing.
+            with archive.open(member) as stream:
+                parts = iter(partial(stream.read, MIB), b"")
+                if sum(part.count(b"</row>") for part in parts) > MAX_SHEET_ROWS:
+                    raise _too_large()
 
 
 def _choose(book: Any, options: ReadOptions) -> Any:
@@ -98,8 +105,8 @@ def _rows(sheet: Any) -> Iterator[list[Any]]:
     cells = 0
     for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
         cells += len(row)
-        if cells > MAX_WORKBOOK_CELLS or number > 2**20:
-            raise _too_wide()
+        if cells > MAX_WORKBOOK_CELLS or number > MAX_SHEET_ROWS:
+            raise _too_large()
         values = [] if row.count(None) == len(row) else list(row)
         while values and values[-1] is None:
             values.pop()
@@ -109,12 +116,12 @@ def _rows(sheet: Any) -> Iterator[list[Any]]:
 def _padded(rows: list[list[Any]]) -> list[list[Any]]:
     width = max(map(len, rows), default=0)
     if width * sum(map(bool, rows)) > MAX_WORKBOOK_CELLS:
-        raise _too_wide()
+        raise _too_large()
     return [row + [None] * (width - len(row)) if row else row for row in rows]
 
 
-def _too_wide() -> OverLimit:
-    return OverLimit(f"a sheet spans more than {MAX_WORKBOOK_CELLS:,} cells")
+def _too_large() -> OverLimit:
+    return OverLimit(f"a sheet spans more than {MAX_SHEET_ROWS:,} rows or {MAX_WORKBOOK_CELLS:,} cells")
 
 
 def _value(cell: Any) -> Any:

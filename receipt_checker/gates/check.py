@@ -1,7 +1,7 @@
 """`check`: the staged change, the whole index, or a commit as a push or CI would judge it."""
 
 from receipt_checker.errors import CannotCheck
-from receipt_checker.gates import audit, commit, tip
+from receipt_checker.gates.commit import check_staged
 from receipt_checker.gates.review import WHOLE, Shard
 from receipt_checker.gates.trust import Trust, current_branch, default_trust
 from receipt_checker.git import base as bases
@@ -23,8 +23,12 @@ def check(
     trust = _trust(store, base, _branch_of(store, revision, target), target, fetch_base)
     if fetch_base and trust.base and target:
         fetch.deepen(store.repo, trust.base, target)
+    if revision is None and not everything:
+        return check_staged(trust, shard).report
+    from receipt_checker.gates import audit, tip
+
     if revision is None or target is None:
-        return audit.audit(trust, shard) if everything else commit.check_staged(trust, shard).report
+        return audit.audit(trust, shard)
     if trust.base and (target == trust.base.commit or _ci_builds_base(trust, target)):
         return tip.check_whole(Trust(store, Base(trust.base.ref, target)), shard=shard)
     return tip.check_branch(trust, target, everything, shard)

@@ -11,6 +11,7 @@ from receipt_checker.git.repo import GitFailed, Repo
 
 # The ids have to fit in a pipe, since we do not read while we write.
 _AT_ONCE = 200
+_WORTH_READING_AHEAD = 4
 _SMALL = 64 * 1024
 
 
@@ -19,7 +20,7 @@ class Objects:
         self.repo = repo
         # By process id too: a forked worker must not share its parent's pipes.
         self._processes: dict[tuple[int, str], Any] = {}
-        self._sizes: dict[str, int] = {}
+        self._met_large_blob = False
         self._ahead: dict[str, bytes] = {}
 
     def file(self, path: str, oid: str, executable: bool) -> File:
@@ -30,27 +31,33 @@ class Objects:
         return lfs.content(self.repo, path, data, executable) or File(size, lambda: data, executable)
 
     def size(self, oid: str) -> int:
-        if oid not in self._sizes:
-            self._sizes[oid] = self._size(oid, self._ask("--batch-check", oid).readline())
-        return self._sizes[oid]
+        if oid in self._ahead:
+            return len(self._ahead[oid])
+        return self._size(oid, self._ask("--batch-check", oid).readline())
 
     def read(self, oid: str) -> bytes:
-        return self._ahead[oid] if oid in self._ahead else self._receive(oid, self._ask("--batch", oid))
+        if oid in self._ahead:
+            return self._ahead[oid]
+        stream = self._ask("--batch", oid)
+        return self._content(oid, stream, self._size(oid, stream.readline()))
 
     def read_ahead(self, oids: Iterable[str]) -> None:
-        """Get small blobs in one exchange, which is several times faster than one each."""
+        """Get small blobs in one exchange, which is several times faster than two for each."""
         wanted = list(dict.fromkeys(oids))[:_AT_ONCE]
-        stream = self._ask("--batch-check", *wanted)
-        answers = [stream.readline().split() for _ in wanted]
-        self._sizes |= {
-            oid: int(answer[2]) for oid, answer in zip(wanted, answers, strict=True) if len(answer) == 3
-        }
-        small = [oid for oid in wanted if self._sizes.get(oid, _SMALL) < _SMALL]
-        stream = self._ask("--batch", *small)
-        self._ahead = {oid: self._receive(oid, stream) for oid in small}
+        self._ahead = {}
+        if len(wanted) < _WORTH_READING_AHEAD or self._met_large_blob:
+            return
+        stream = self._ask("--batch", *wanted)
+        for oid in wanted:
+            header = stream.readline().split()
+            if len(header) != 3 or int(header[2]) >= _SMALL:
+                # It may be past the size limit, so hang up before it comes.
+                self._met_large_blob = True
+                self._stop((os.getpid(), "--batch"))
+                return
+            self._ahead[oid] = self._content(oid, stream, int(header[2]))
 
-    def _receive(self, oid: str, stream: Any) -> bytes:
-        size = self._size(oid, stream.readline())
+    def _content(self, oid: str, stream: Any, size: int) -> bytes:
         data: bytes = stream.read(size)
         if len(data) != size or stream.read(1) != b"\n":
             raise self._unreadable(oid)
@@ -95,9 +102,14 @@ class Objects:
 
     def close(self) -> None:
         for key in [key for key in self._processes if key[0] == os.getpid()]:
-            process = self._processes.pop(key)
-            process.proc.kill()
-            process.proc.communicate()
+            self._stop(key)
+
+    def _stop(self, key: tuple[int, str]) -> None:
+        process = self._processes.pop(key)
+        process.proc.kill()
+        process.proc.wait()
+        for stream in (process.proc.stdin, process.proc.stdout, process.proc.stderr):
+            stream.close()
 
     def _ask(self, mode: str, *names: str) -> Any:
         key = (os.getpid(), mode)

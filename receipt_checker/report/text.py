@@ -22,8 +22,10 @@ def paint(word: str, colour: bool, like: str | None = None) -> str:
 
 
 def render(report: Report, colour: bool = False, ending: Ending | None = None) -> str:
-    plain = [result for result in report.results if _is_plain_pass(result)]
-    detailed = [result for result in report.results if not _is_plain_pass(result)]
+    plain: list[Result] = []
+    detailed: list[Result] = []
+    for result in report.results:
+        (plain if _is_plain_pass(result) else detailed).append(result)
     passes = [_title(report, result, colour) for result in plain[:_LISTED]]
     if len(plain) > _LISTED:
         passes.append(f"... and {len(plain) - _LISTED:,} more that pass")

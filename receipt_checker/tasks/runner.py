@@ -71,7 +71,7 @@ class Runner(Generic[T]):
 
     def judge(self, paths: Sequence[str], files: Files | None = None) -> Judged[T]:
         """Raises CannotCheck if what the task reads is broken, whatever was delivered."""
-        deferred = {step.id for step in self.task.steps if not self._prepare(step)}
+        deferred = self.sources.once("deferred", self._prepare_all)
         reads = self.reads(paths)
         files = files or self._setting.change
         deliveries = [receive(self.task, path, files, self._setting.limits) for path in paths]
@@ -110,6 +110,10 @@ class Runner(Generic[T]):
             for path, from_change in sorted(named)
             if path not in own
         )
+
+    def _prepare_all(self) -> set[str]:
+        """The ids of the steps that cannot run here."""
+        return {step.id for step in self.task.steps if not self._prepare(step)}
 
     def _prepare(self, step: Step) -> bool:
         """Whether the step can run here."""

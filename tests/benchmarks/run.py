@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import hostile
 import workloads
 from measure import Job, medians
 
@@ -36,9 +37,9 @@ def verdict(met):
 def schema():
     header("Work", "check-jsonschema", "receipt-checker", "Faster by", "Target")
     for label, rows, files, runs, target in (
-        ("one report of 3 rows", 3, 1, 21, 1.7),
-        ("1,000 small reports", 3, 1000, 11, 1.5),
-        ("100,000 rows", 100_000, 1, 7, 6),
+        ("one report of 3 rows", 3, 1, 41, 1.7),
+        ("1,000 small reports", 3, 1000, 31, 1.5),
+        ("100,000 rows", 100_000, 1, 11, 6),
         ("1,000,000 rows", 1_000_000, 1, 3, 6),
     ):
         folder, paths = built(workloads.reports, rows, files)
@@ -131,8 +132,18 @@ def others():
     )
 
 
+def limits():
+    header("Past a limit", "Cost", "2 s and 200 MiB")
+    for label, (extension, content) in hostile.FILES.items():
+        folder, _ = built(workloads.one_file, extension, content())
+        if b"[over_limit]" not in subprocess.run(CHECK, cwd=folder, capture_output=True).stdout:
+            raise SystemExit(f"{label}: the answer is not over_limit")
+        (cost,) = medians([Job(folder, CHECK, status=1)], 3)
+        row(label, cost, verdict(cost.seconds <= 2 and cost.mebibytes <= 200))
+
+
 def main():
-    sections = {section.__name__: section for section in (schema, unrelated, scaling, others)}
+    sections = {section.__name__: section for section in (schema, unrelated, scaling, others, limits)}
     with tempfile.TemporaryDirectory(prefix="receipt-checker-bench-") as scratch:
         tempfile.tempdir = scratch
         config = Path(scratch, "gitconfig")

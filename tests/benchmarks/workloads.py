@@ -137,6 +137,15 @@ def csv_report(repo, rows):
     write(repo, {"report.csv": table(shuffled(trusted))})
 
 
+def one_file(repo, extension, content):
+    manifest = (
+        f'version = 1\nartifacts = ["a.{extension}"]\n[[check]]\nkind = "rows"\ncolumns.v = "decimal"\n'
+    )
+    land(repo, [], {".receipt-checker/tasks/t.toml": manifest})
+    Path(repo, f"a.{extension}").write_bytes(content)
+    git(repo, "add", "--all")
+
+
 def unrelated_change(repo, tasks, files):
     manifests = {f".receipt-checker/tasks/t{n}.toml": task(f"reports/{n}/*.json") for n in range(tasks)}
     land(repo, stock(3), manifests | {f"src/{n // 100}/{n}.txt": "text\n" for n in range(files)})

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from receipt_checker import formats
+from receipt_checker.errors import BadData
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.values import same
 from tests.support.any_bytes import SEEDS, judge_and_render
@@ -54,3 +55,19 @@ VALUES = st.recursive(
 @given(value=VALUES)
 def test_what_json_wrote_reads_back(name, value):
     assert same(formats.read(json.dumps(value).encode(), name, ReadOptions()).value, value)
+
+
+@given(
+    st.lists(st.sampled_from(["x,1", " ,2", ",", "", "y", "z,3,", "z,3,4", "é,5\r", "a\rb,6"]), max_size=4),
+    st.booleans(),
+)
+def test_a_long_csv_reads_as_it_does_with_a_quote_in_it(odd_lines, final_newline):
+    def outcome(header):
+        text = "\n".join([header, *["a" * 5000 + ",0"] * 120, *odd_lines]) + "\n" * final_newline
+        try:
+            document = formats.read(text.encode(), "csv", ReadOptions())
+        except BadData as error:
+            return error.line
+        return document.value, document.positions([(document.length - 1,)])
+
+    assert outcome("k,v") == outcome('"k",v')

@@ -101,3 +101,8 @@ def test_the_number_of_git_processes_does_not_grow_with_the_files(clone, tmp_pat
             assert clone.run("receipt-checker", *command, env={"GIT_TRACE": str(trace)}).status == 0
         counts.append(trace.read_text().count("built-in: git"))
     assert counts[1] == counts[2]
+
+
+def test_a_large_file_among_small_ones(many):
+    many.stage({"reports/100.json": report(13, note="x" * 100_000)})
+    assert many.ask("check").reasons == ["wrong_total"] * 6

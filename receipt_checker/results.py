@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 NOT_EVALUATED = "not_evaluated"
 
@@ -97,8 +97,7 @@ def block(code: str, path: str | None, message: str, task: str | None = None) ->
     return Result(task, ((path, None),) if path else (), findings=(Finding(code, message, path=path),))
 
 
-@dataclass(frozen=True)
-class Base:
+class Base(NamedTuple):
     """The commit that tasks are trusted from, and the ref that named it."""
 
     ref: str
@@ -109,8 +108,7 @@ class Base:
         return self.ref.removeprefix("refs/remotes/").removeprefix("refs/heads/")
 
 
-@dataclass(frozen=True)
-class Effect:
+class Effect(NamedTuple):
     """What edited rules will do to an accepted artifact: "fail", "stale", "unclaimed" or "unchecked"."""
 
     task: str

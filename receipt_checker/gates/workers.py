@@ -1,7 +1,6 @@
 """Judging in batches, on several cores where an audit is large enough to gain."""
 
 import os
-import pickle
 import signal
 import sys
 import threading
@@ -61,6 +60,8 @@ def _worker_count(units: Batch, snapshot: Snapshot) -> int:
 
 def _fork(function: Callable[[Batch], list[T]], batches: list[Batch]) -> tuple[int, IO[bytes]]:
     """A bare fork. A task cannot be pickled, and a process pool takes longer to load than it would save."""
+    import pickle
+
     reading, writing = os.pipe()
     if process := os.fork():
         os.close(writing)
@@ -78,6 +79,8 @@ def _fork(function: Callable[[Batch], list[T]], batches: list[Batch]) -> tuple[i
 
 
 def _collect(stream: IO[bytes]) -> list[list[T]]:
+    import pickle
+
     try:
         answer: list[list[T]] | Exception = pickle.load(stream)
     except (EOFError, pickle.UnpicklingError) as error:

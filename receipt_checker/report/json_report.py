@@ -11,7 +11,7 @@ def render(report: Report) -> str:
 
 
 def as_object(report: Report) -> dict[str, Any]:
-    effects = [vars(effect) for effect in report.effects]
+    effects = [effect._asdict() for effect in report.effects]
     return {
         "version": 1,
         "accepted": report.accepted,

@@ -1,4 +1,5 @@
 # pre-commit's file lists omit deletions and symlinks, so each hook always runs and asks git itself.
+# Without `verbose`, pre-commit would hide an accepted UNKNOWN or an edit to the rules.
 - id: receipt-check
   name: receipt-checker (artifacts)
   description: Judge agent-made artifacts against their tasks, and stage their receipts.

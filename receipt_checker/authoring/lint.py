@@ -83,7 +83,8 @@ def _unusable(workspace: Workspace, runner: Runner[DraftTask]) -> Iterator[tuple
 
 def _rehearse(check: Sql, workspace: Workspace, runner: Runner[DraftTask]) -> None:
     """Run the query on a delivered file or, with none, on no rows of the declared columns."""
-    from receipt_checker.checks.database import Relation, select
+    from receipt_checker.checks.database import select
+    from receipt_checker.checks.relations import Relation
 
     setting, columns = workspace.setting, runner.task.tables[check.at]
     delivery = receive(runner.task, workspace.units(runner.task)[0][0], setting.change, setting.limits)

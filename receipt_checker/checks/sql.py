@@ -43,7 +43,7 @@ class Sql(DocumentCheck):
         return outline(self.query, sources, with_artifact=True)
 
     def inspect(self, document: Document, sources: Sources) -> Findings:
-        from receipt_checker.checks import database
+        from receipt_checker.checks import database, relations
 
         # Columns that another check declares for these rows need not be declared again.
         columns = {**sources.tables[self.at], **self.columns}
@@ -51,7 +51,7 @@ class Sql(DocumentCheck):
         if findings.shown:
             return findings
         try:
-            artifact = database.relation(document, self.at, table, columns, self._wanted(sources, columns))
+            artifact = relations.relation(document, self.at, table, columns, self._wanted(sources, columns))
             violations = database.select(self.query, sources, columns, artifact)
         except BadData as error:
             findings.add(Finding("invalid_rows", f"{self.evidence}: {error}", self.evidence))

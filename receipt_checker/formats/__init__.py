@@ -1,5 +1,6 @@
 """Bytes to documents. A format is one module, and one line in FORMATS."""
 
+from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -59,6 +60,7 @@ def write(value: Any, name: str, like: Document) -> bytes:
     )
 
 
+@cache
 def _function(name: str, verb: str) -> Any:
     known = FORMATS[name]
     return getattr(import_module(f"{__name__}.{known.module}"), verb + known.variant)

@@ -13,7 +13,7 @@ from typing import Any
 from receipt_checker.errors import BadData
 from receipt_checker.formats import grid
 from receipt_checker.formats.bounds import all_but
-from receipt_checker.formats.document import Document, Position
+from receipt_checker.formats.document import Document, Position, line_at
 from receipt_checker.formats.normal import compose, is_composed
 from receipt_checker.formats.options import ReadOptions, settled_by
 
@@ -45,36 +45,39 @@ write_tabs = write
 def _read(text: str, options: ReadOptions, usual: str) -> Document:
     csv.field_size_limit(2**31 - 1)
     if "\0" in text:
-        raise BadData("it holds a NUL byte, so it is not text", text.count("\n", 0, text.index("\0")) + 1)
-    if text.lstrip().startswith("```"):
+        raise BadData("it holds a NUL byte, so it is not text", line_at(text, text.index("\0")))
+    if re.match(r"\s*```", text):
         raise BadData("its first line is not a row", 1)
     # Excel's own way to name the delimiter. Its line stays, empty, so that numbering holds.
     if named := re.match(r'"?sep=([^"\r\n])"?[,;]*(?=[\r\n])', text):
         text, options = text[named.end() :], options._replace(delimiter=options.delimiter or named[1])
     delimiter = options.delimiter or _infer_delimiter(text, options, usual)
     padded = _is_padded(text, delimiter, options) if options.trim is None else options.trim
-    options = options._replace(delimiter=delimiter, trim=padded)
+    table = _table(text, delimiter, options._replace(delimiter=delimiter, trim=padded))
+    table.point_may_group = delimiter == ";"
+    return table
 
-    lines = _Lines(text, options)
-    composed = is_composed(text)
-    # With no quoting to undo, all but the start of a long file can simply be split.
-    simple = len(text) > 2 * _SAMPLE and composed and not padded and '"' not in text and delimiter.isascii()
-    start = (
-        text.find("\n", _SAMPLE) + 1
-        if simple and len(_first_rows(text, delimiter, options)) == grid.HEADER_SEARCH_ROWS
-        else 0
-    )
-    rows = _reader(text[: start or None], delimiter, padded)
+
+def _table(text: str, delimiter: str, options: ReadOptions) -> grid.Grid:
+    lines, composed = _Lines(text, options), is_composed(text)
+    cut = _where_splitting_can_start(text, delimiter, options) if composed else None
+    rows = _reader(text[:cut], delimiter, bool(options.trim))
     if not composed:
         # Cell by cell, since one character composes into a semicolon.
         rows = (list(map(compose, row)) for row in rows)
-    finish = partial(_split_into, text[start:], delimiter) if start else None
+    finish = partial(_split_into, text[cut:], delimiter) if cut else None
     try:
-        table = grid.build(rows, options, lambda row, column: Position(lines.of(row)), finish)
+        return grid.build(rows, options, lambda row, column: Position(lines.of(row)), finish)
     except csv.Error as error:
         raise BadData(f"a quoted cell is not closed properly ({error})", lines.of(len(text))) from error
-    table.point_may_group = delimiter == ";"
-    return table
+
+
+def _where_splitting_can_start(text: str, delimiter: str, options: ReadOptions) -> int | None:
+    """With no quoting to undo, a long file can simply be split, once its header is behind."""
+    if len(text) < 2 * _SAMPLE or options.trim or '"' in text or not delimiter.isascii():
+        return None
+    past_header = len(_first_rows(text, delimiter, options)) == grid.HEADER_SEARCH_ROWS
+    return (text.find("\n", _SAMPLE) + 1 or None) if past_header else None
 
 
 def _reader(text: str, delimiter: str, padded: bool = False, strict: bool = True) -> Any:
@@ -92,9 +95,8 @@ def _split_into(text: str, delimiter: str, body: grid.Body) -> None:
     for part in _parts(text):
         width, uniform = len(body.columns), part.replace("\r\n", "\n")
         cells = uniform.replace("\n", delimiter).split(delimiter)[:-1]
-        even = uniform.encode().translate(None, others) == f"{delimiter * (width - 1)}\n".encode() * (
-            len(cells) // width
-        )
+        separators = f"{delimiter * (width - 1)}\n".encode()
+        even = uniform.encode().translate(None, others) == separators * (len(cells) // width)
         if even and uniform.endswith("\n") and all(map(str.strip, cells[::width])):
             body.add_flat(cells)
         else:

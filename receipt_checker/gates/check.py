@@ -1,6 +1,7 @@
 """`check`: the staged change, the whole index, or a commit as a push or CI would judge it."""
 
 from receipt_checker.errors import CannotCheck
+from receipt_checker.gates import shortcut
 from receipt_checker.gates.commit import check_staged
 from receipt_checker.gates.review import WHOLE, Shard
 from receipt_checker.gates.trust import Trust, current_branch, default_trust
@@ -19,6 +20,11 @@ def check(
     fetch_base: bool = False,
     shard: Shard = WHOLE,
 ) -> Report:
+    if revision is None and base is None and not (everything or fetch_base):
+        trust, summary = shortcut.commit_trust(store)
+        if shortcut.concerns_no_task(trust, summary):
+            return Report(trust.base, notes=tuple(trust.notes()))
+        return check_staged(trust, shard).report
     target = store.repo.head if revision is None else commit_named(store, revision)
     trust = _trust(store, base, _branch_of(store, revision, target), target, fetch_base)
     if fetch_base and trust.base and target:

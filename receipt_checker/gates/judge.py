@@ -78,9 +78,11 @@ def judge(
             latest[unit.task] = error
             return error
 
+    sweeper = workers.Sweeper()
+
     def rule_batch(batch: Sequence[Unit]) -> list[Ruling | CannotCheck]:
         snapshot.read_ahead(_paths_of(batch, held))
-        return list(map(rule, batch))
+        return list(map(rule, sweeper.between(batch)))
 
     outcomes = workers.run_all(rule_batch, units, snapshot)
     errors = dict.fromkeys(str(outcome) for outcome in outcomes if isinstance(outcome, CannotCheck))

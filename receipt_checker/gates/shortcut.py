@@ -1,7 +1,7 @@
 """Letting a commit that concerns no task through, without parsing every manifest.
 
-What the base's rules look at is cached in the git folder. Only the two commit hooks read that cache.
-The push gate, `check` and CI never do, so tampering with it gains no more than --no-verify would.
+What the base's rules look at is cached in the git folder. Only what judges the staged change reads it.
+The push gate, the audit and CI never do, so tampering with it gains no more than --no-verify would.
 """
 
 import contextlib

@@ -1,11 +1,14 @@
 """Judging in batches, on several cores where an audit is large enough to gain."""
 
+import gc
 import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Sequence
-from typing import IO, TypeVar
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import IO, Any, TypeVar
 
 from receipt_checker.errors import CannotCheck
 from receipt_checker.gates.selection import Unit
@@ -17,33 +20,63 @@ T = TypeVar("T")
 Batch = Sequence[Unit]
 
 _MAX_WORKERS = 4
-_MAX_BATCH = 100
+_BATCH = 40
+# Their numbers have to fit in a pipe.
+_MAX_BATCHES = 2000
+_SWEEP_SECONDS = 0.4
 # Judging costs about as much per file as per this many bytes.
 _BYTES_PER_FILE = 8 * 1024
 _WORTH_FORKING = 3 * MIB
 
 
 def run_all(function: Callable[[Batch], list[T]], units: Batch, snapshot: Snapshot) -> list[T]:
-    """The outcomes, in the order of `units`. This process takes the first share of the batches."""
-    count = _worker_count(units, snapshot)
-    size = min(_MAX_BATCH, max(1, len(units) // 8))
+    """The outcomes, in the order of `units`. Each process takes the next batch when it is free."""
+    size = max(min(_BATCH, len(units) // 8), len(units) // _MAX_BATCHES + 1)
     batches = [units[start : start + size] for start in range(0, len(units), size)]
-    # Forked before the progress display starts its thread.
-    workers = [_fork(function, batches[number::count]) for number in range(1, count)]
-    done: list[list[T]] = [[] for _ in batches]
-    try:
-        with Progress("Checking artifacts", len(units)) as progress:
-            for index in range(0, len(batches), count):
+    progress = Progress("Checking artifacts", len(units))
+    with _queue_of(len(batches)) as queue:
+
+        def work() -> dict[int, list[T]]:
+            done = {}
+            for index in queue:
+                progress.done = index * size
                 done[index] = function(batches[index])
-                progress.done = min(len(units) - 1, (index + count) * size)
-            for number, (_, stream) in enumerate(workers, 1):
-                done[number::count] = _collect(stream)
+            return done
+
+        # Forked before the progress display starts its thread.
+        with ExitStack() as stack:
+            streams = [stack.enter_context(_forked(work)) for _ in range(1, _worker_count(units, snapshot))]
+            with progress:
+                done = work()
+                for stream in streams:
+                    done |= _collect(stream)
+    return [outcome for index in range(len(batches)) for outcome in done[index]]
+
+
+@contextmanager
+def _queue_of(count: int) -> Iterator[Iterator[int]]:
+    """The numbers below `count`, in a pipe, so that each goes to one process only."""
+    reading, writing = os.pipe()
+    os.write(writing, b"".join(number.to_bytes(2) for number in range(count)))
+    os.close(writing)
+    try:
+        yield map(int.from_bytes, iter(lambda: os.read(reading, 2), b""))
     finally:
-        for process, stream in workers:
-            stream.close()
-            os.kill(process, signal.SIGKILL)
-            os.waitpid(process, 0)
-    return [outcome for outcomes in done for outcome in outcomes]
+        os.close(reading)
+
+
+class Sweeper:
+    """The command line turns the cycle collector off. This runs it between artifacts, now and then."""
+
+    def __init__(self) -> None:
+        self._last = time.monotonic()
+
+    def between(self, batch: Batch) -> Iterator[Unit]:
+        for unit in batch:
+            if time.monotonic() - self._last > _SWEEP_SECONDS and not gc.isenabled():
+                gc.collect()
+                self._last = time.monotonic()
+            yield unit
 
 
 def _worker_count(units: Batch, snapshot: Snapshot) -> int:
@@ -58,31 +91,37 @@ def _worker_count(units: Batch, snapshot: Snapshot) -> int:
     return min(cores, len(units), _MAX_WORKERS) if work >= _WORTH_FORKING else 1
 
 
-def _fork(function: Callable[[Batch], list[T]], batches: list[Batch]) -> tuple[int, IO[bytes]]:
+@contextmanager
+def _forked(work: Callable[[], object]) -> Iterator[IO[bytes]]:
     """A bare fork. A task cannot be pickled, and a process pool takes longer to load than it would save."""
     import pickle
 
     reading, writing = os.pipe()
-    if process := os.fork():
-        os.close(writing)
-        return process, os.fdopen(reading, "rb")
-    try:
-        os.close(reading)
+    if not (process := os.fork()):
         try:
-            answer: object = list(map(function, batches))
-        except Exception as error:
-            answer = error
-        with os.fdopen(writing, "wb") as stream:
-            pickle.dump(answer, stream)
+            os.close(reading)
+            try:
+                answer = work()
+            except Exception as error:
+                answer = error
+            with os.fdopen(writing, "wb") as stream:
+                pickle.dump(answer, stream)
+        finally:
+            os._exit(0)
+    os.close(writing)
+    try:
+        with os.fdopen(reading, "rb") as answers:
+            yield answers
     finally:
-        os._exit(0)
+        os.kill(process, signal.SIGKILL)
+        os.waitpid(process, 0)
 
 
-def _collect(stream: IO[bytes]) -> list[list[T]]:
+def _collect(stream: IO[bytes]) -> Any:
     import pickle
 
     try:
-        answer: list[list[T]] | Exception = pickle.load(stream)
+        answer = pickle.load(stream)
     except (EOFError, pickle.UnpicklingError) as error:
         advice = "It may have run out of memory. Split the audit with --shard."
         raise CannotCheck("A worker process died.", advice) from error

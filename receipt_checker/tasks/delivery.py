@@ -22,6 +22,10 @@ class Delivery(NamedTuple):
     artifact: Artifact | None
     problem: Finding | None = None
 
+    @property
+    def remarks(self) -> list[str]:
+        return self.artifact.document.remarks if self.artifact and self.artifact.document else []
+
 
 def receive(task: Task, path: str, files: Files, limits: Limits) -> Delivery:
     file = files.get(path)
@@ -39,11 +43,10 @@ def receive(task: Task, path: str, files: Files, limits: Limits) -> Delivery:
     except ContentMissing as error:
         problem = Finding(CONTENT_MISSING, f"{error.message} {error.advice}", path=path)
         return Delivery(path, Artifact(path, file, file.sha256(), None), problem)
-    artifact = Artifact(path, file, sha256(data), None)
     parsed = _parse(task, path, data, limits)
     if isinstance(parsed, Finding):
-        return Delivery(path, artifact, replace(parsed, at="$", path=path))
-    return Delivery(path, artifact._replace(document=parsed))
+        return Delivery(path, Artifact(path, file, sha256(data), None), replace(parsed, at="$", path=path))
+    return Delivery(path, Artifact(path, file, sha256(data), parsed))
 
 
 def format_name(task: Task, path: str) -> str | None:

@@ -1,6 +1,6 @@
 """Running a task's checks, in order, on one artifact or on its files taken together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Generic, NamedTuple, TypeVar
 
@@ -18,6 +18,9 @@ from receipt_checker.tasks.task import Step, Task
 T = TypeVar("T", bound=Task, covariant=True)
 
 DEFERRED = "deferred"
+
+_ARTIFACT = ("artifact", "saved artifact exists", "$")
+_ENDS_THE_RUN = (INVALID_ROWS, "over_limit")
 
 
 def _nobody(task: Task) -> Confirmer:
@@ -77,39 +80,43 @@ class Runner(Generic[T]):
         deliveries = [receive(self.task, path, files, self._setting.limits) for path in paths]
         artifacts = [delivery.artifact for delivery in deliveries if delivery.artifact]
         first = self._artifact_check(deliveries)
-        checks = [first]
-        stopper = None if first.verdict is Verdict.PASS or first.deferred else first
-        for step in self.task.steps:
-            if stopper:
-                outcome = Outcome.unknown(
-                    NOT_EVALUATED, f"not evaluated, since the {stopper.id} check did not pass"
-                )
-            elif step.id in deferred or (
-                first.deferred and (step.check.runs_code or step.check.needs.reads != "bytes")
-            ):
-                outcome = _deferral()
-            else:
-                outcome = self._run(step, artifacts)
-            checks.append(self._check_result(step, outcome, artifacts))
-            if not stopper and any(
-                finding.code in (INVALID_ROWS, "over_limit") for finding in outcome.findings
-            ):
-                stopper = checks[-1]
+        checks = (first, *self._checks_after(first, artifacts, deferred))
         digests = tuple((item.path, item.artifact.sha256 if item.artifact else None) for item in deliveries)
-        return Judged(self.task, Result(self.task.id, digests, tuple(checks)), reads)
+        return Judged(self.task, Result(self.task.id, digests, checks), reads)
 
     def reads(self, paths: Sequence[str]) -> tuple[Read, ...]:
         """The artifact's own earlier version is left out: it changes when the artifact lands."""
-        named = {(source.path, source.from_change) for source in self.task.inputs.values()}
-        named |= {
-            (path, False) for step in self.task.steps for path in step.check.bound_files(self.sources, paths)
-        }
         own = set(paths)
+        if self.task.runs_code:
+            return self._reads(paths, own)
+        every = self.sources.once("reads", lambda: self._reads((), ()))
+        return tuple(read for read in every if read.path not in own)
+
+    def _reads(self, paths: Sequence[str], without: Collection[str]) -> tuple[Read, ...]:
+        named = {(source.path, source.from_change) for source in self.task.inputs.values()}
+        for step in self.task.steps:
+            named.update((path, False) for path in step.check.bound_files(self.sources, paths))
         return tuple(
             Read(path, "change" if from_change else "base", self.sources.digest(path, from_change))
             for path, from_change in sorted(named)
-            if path not in own
+            if path not in without
         )
+
+    def _checks_after(
+        self, first: CheckResult, artifacts: list[Artifact], deferred: set[str]
+    ) -> Iterator[CheckResult]:
+        stopper = None if first.verdict is Verdict.PASS or first.deferred else first.id
+        for step in self.task.steps:
+            if stopper:
+                reason = f"not evaluated, since the {stopper} check did not pass"
+                outcome = Outcome.unknown(NOT_EVALUATED, reason)
+            elif step.id in deferred or (first.deferred and not _needs_only_digests(step)):
+                outcome = _deferral()
+            else:
+                outcome = self._run(step, artifacts)
+                if outcome.findings and any(finding.code in _ENDS_THE_RUN for finding in outcome.findings):
+                    stopper = step.id
+            yield self._check_result(step, outcome, artifacts)
 
     def _prepare_all(self) -> set[str]:
         """The ids of the steps that cannot run here."""
@@ -144,21 +151,25 @@ class Runner(Generic[T]):
 
     def _artifact_check(self, deliveries: list[Delivery]) -> CheckResult:
         problems = [delivery.problem for delivery in deliveries if delivery.problem]
+        if not problems:
+            reason = "; ".join(
+                dict.fromkeys(
+                    ["it is a readable file", *(text for item in deliveries for text in item.remarks)]
+                )
+            )
+            return self.sources.once(reason, lambda: _from_outcome(*_ARTIFACT, Outcome(Verdict.PASS, reason)))
         findings = Findings()
         for problem in problems:
             findings.add(problem)
-        documents = (
-            item.artifact.document for item in deliveries if item.artifact and item.artifact.document
-        )
-        remarks = dict.fromkeys(remark for document in documents for remark in document.remarks)
-        outcome = findings.outcome("; ".join(["it is a readable file", *remarks]))
-        if problems and all(problem.code == CONTENT_MISSING for problem in problems):
-            outcome = (
-                _deferral()
-                if self._setting.defer_missing_content
-                else outcome._replace(verdict=Verdict.UNKNOWN)
-            )
-        return _from_outcome("artifact", "saved artifact exists", "$", outcome)
+        outcome = findings.outcome("")
+        if all(problem.code == CONTENT_MISSING for problem in problems):
+            unknown = outcome._replace(verdict=Verdict.UNKNOWN)
+            outcome = _deferral() if self._setting.defer_missing_content else unknown
+        return _from_outcome(*_ARTIFACT, outcome)
+
+
+def _needs_only_digests(step: Step) -> bool:
+    return step.check.needs.reads == "bytes" and not step.check.runs_code
 
 
 def _deferral() -> Outcome:

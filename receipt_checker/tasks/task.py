@@ -55,7 +55,7 @@ class Task:
     def parses(self) -> bool:
         return any(step.check.needs.reads != "bytes" for step in self.steps)
 
-    @property
+    @cached_property
     def runs_code(self) -> bool:
         return any(step.check.runs_code for step in self.steps)
 

@@ -85,7 +85,7 @@ def unrelated():
         ("the pre-commit hook", lambda folder: Job(folder, hook), True),
         ("the whole `git commit`", committing, True),
         ("the hook, once after the tasks change", cold, False),
-        ("`check`, which uses no cache", lambda folder: Job(folder, CHECK), False),
+        ("`check`", lambda folder: Job(folder, CHECK), True),
     ):
         small, large = medians([job(folder) for folder in folders], 9)
         ratio = large.seconds / small.seconds
@@ -122,6 +122,9 @@ def others():
         "`expect.sql` on 1,000,000 input rows",
         *medians([Job(built(workloads.grouped, 1_000_000)[0], CHECK)], 3),
     )
+    folder, _ = built(workloads.unrelated_change, 1000, 100_000)
+    workloads.write(folder, {"reports/0/a.json": workloads.report(workloads.stock(3))})
+    row("one report among 1,000 tasks and 100,000 files", *medians([Job(folder, CHECK)], 5))
     folder, _ = built(workloads.csv_report, 100_000)
     rival = Job(folder, ["frictionless", "validate", "report.csv", "--schema", "table.json"])
     theirs, ours = medians([rival, Job(folder, CHECK)], 5)

@@ -22,7 +22,10 @@ class RulesFile:
             self.content = toml_format.parse(self._text)
             plain = normalise(self.content)
         except BadData as error:
-            raise BrokenRules(path, [(error.line, f"this is not valid TOML: {error}")]) from error
+            from receipt_checker.formats.hints import explained
+
+            problem = explained(error, "toml", data.decode(errors="replace"))
+            raise BrokenRules(path, [(error.line, f"this is not valid TOML: {problem}")]) from error
         # jsonschema words a problem better, and takes far longer to load.
         if not _quick_validator(schema).is_valid(plain):
             raise self.error(*(list(_explain(plain, schema())) or [((), "it does not fit the schema")]))
@@ -46,7 +49,7 @@ def nearest(word: object, known: Iterable[object]) -> str:
     from difflib import get_close_matches
 
     choices = [str(choice) for choice in known]
-    if close := get_close_matches(str(word), choices, n=1):
+    if close := get_close_matches(str(word).lower(), choices, n=1):
         return f"did you mean {close[0]!r}?"
     return f"the choices are {', '.join(choices[:20])}" if choices else "there are none"
 

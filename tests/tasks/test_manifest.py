@@ -21,6 +21,8 @@ def parse(text):
         ("version = 1", "version = 2", r"t.toml:1: version: unknown version 2"),
         ("description", "descripton", r":2: descripton: unknown key; did you mean 'description'"),
         ('"scope"', '"scop"', r":9: check\[0\].kind: .*did you mean 'scope'"),
+        ('"scope"', '"SCOPE"', "did you mean 'scope'"),
+        ("version = 1", "version =\xa01", "no-break space"),
         ("max_rows", "maxrows", r":16: check\[1\].maxrows: .*did you mean 'max_rows'"),
         ('"string"', '"strng"', r":17: .*did you mean 'string'"),
         ('input = "stock"', 'input = "stok"', r"no input 'stok'; did you mean 'stock'"),

@@ -76,8 +76,8 @@ def test_bounds_hold_beyond_a_floats_digits(schema, artifact):
 
 
 def test_a_reference_reaches_a_base_file_and_the_finding_has_a_line():
-    schema = {"properties": {"0": {"$ref": "../shared.yaml#/$defs/n"}}}
-    (finding,) = against(schema, '{\n"0": "x"}', **{"shared.yaml": "$defs: {n: {type: integer}}"}).blocking
+    schema = {"properties": {"0": {"$ref": "../common.yaml#/$defs/n"}}}
+    (finding,) = against(schema, '{\n"0": "x"}', **{"common.yaml": "$defs: {n: {type: integer}}"}).blocking
     assert (finding.at, finding.line, finding.observed) == ("$['0']", 2, "x")
 
 

@@ -2,14 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sized
+from collections.abc import Callable, Iterable
 from datetime import date
 from decimal import Decimal
+from typing import TypeVar
 
 from receipt_checker.errors import BadData
 from receipt_checker.formats.bounds import check_numbers
 from receipt_checker.formats.options import settled_by
 from receipt_checker.values import plain
+
+T = TypeVar("T", Decimal, date)
 
 MIXED = "mixed"
 
@@ -37,14 +40,11 @@ def boolean(text: str) -> bool:
 def number(text: str, mark: str | None) -> Decimal:
     """`mark` is the file's decimal mark, if that is known."""
     readings = _number_readings(text)
-    mark = _unless_mixed(mark, readings, "numbers with both decimal marks", "decimal")
-    values = {value for under, value in readings.items() if mark in (None, under)}
-    if len(values) > 1:
-        choices = " or ".join(map(plain, sorted(values)))
-        raise BadData(f"could be {choices} ({settled_by('decimal')})")
-    if not values:
-        raise BadData(f"is not a number with the decimal mark {mark!r}" if readings else "is not a number")
-    return values.pop()
+    value = _one_reading(readings, mark, "decimal", "numbers with both decimal marks", plain)
+    if value is None:
+        known = f" with the decimal mark {mark!r}" if readings else ""
+        raise BadData(f"is not a number{known}")
+    return value
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
@@ -55,14 +55,10 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 def day(text: str, order: str | None) -> date:
     """`order` is the file's order of day and month, if that is known."""
     readings = _date_readings(text)
-    order = _unless_mixed(order, readings, "dates in both orders", "date_order")
-    values = {value for under, value in readings.items() if order in (None, under)}
-    if len(values) > 1:
-        choices = " or ".join(map(str, sorted(values)))
-        raise BadData(f"could be {choices} ({settled_by('date_order')})")
-    if not values:
+    value = _one_reading(readings, order, "date_order", "dates in both orders", str)
+    if value is None:
         raise BadData(f"is not a date in {order} order" if readings else "is not a date such as 2026-03-31")
-    return values.pop()
+    return value
 
 
 def date_order(cells: Iterable[str]) -> str | None:
@@ -70,10 +66,16 @@ def date_order(cells: Iterable[str]) -> str | None:
     return _proven(map(_date_readings, cells))
 
 
-def _unless_mixed(convention: str | None, readings: Sized, what: str, option: str) -> str | None:
+def _one_reading(
+    readings: dict[str, T], convention: str | None, option: str, mixture: str, spell: Callable[[T], str]
+) -> T | None:
+    """The value under the file's convention, or None if it has none. Two values are refused."""
     if convention == MIXED and len(readings) == 1:
-        raise BadData(f"is among {what} ({settled_by(option)})")
-    return None if convention == MIXED else convention
+        raise BadData(f"is among {mixture} ({settled_by(option)})")
+    values = {value for under, value in readings.items() if convention in (None, MIXED, under)}
+    if len(values) > 1:
+        raise BadData(f"could be {' or '.join(map(spell, sorted(values)))} ({settled_by(option)})")
+    return next(iter(values), None)
 
 
 def _proven(readings: Iterable[dict[str, Decimal] | dict[str, date]]) -> str | None:

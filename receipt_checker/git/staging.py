@@ -80,9 +80,11 @@ def _keep_filters_off(store: Store, paths: Collection[str]) -> None:
         return not set(answers[2::3]) <= {"unspecified", "unset"}
 
     left_over = (repo.root / _ATTRIBUTES).is_file() and not (repo.root / _ATTRIBUTES).is_symlink()
-    if _ATTRIBUTES not in store.index.entries and (left_over or filtered()):
+    applies = filtered()
+    if _ATTRIBUTES not in store.index.entries and (left_over or applies):
         add(store, {_ATTRIBUTES: read_file(repo.root / _ATTRIBUTES) if left_over else _NO_FILTER})
-    if filtered():
+        applies = filtered()
+    if applies:
         advice = f"Turn it off with the line `* -filter` in {_ATTRIBUTES}, and try again."
         raise CannotCheck("Cannot write a receipt: a git filter applies to it.", advice)
 

@@ -55,6 +55,4 @@ def staged_change(trust: Trust) -> Change:
     """Index paths that differ from both HEAD and the base's tip. It needs no merge base."""
     store, base = trust.store, trust.snapshot
     touched = {path for path, entry in store.staged.items() if entry != base.entries.get(path)}
-    head = store.repo.head
-    forks = history.merge_bases(store.repo, trust.base.commit, head) if trust.base and head else []
-    return Change(store.index, touched, touched | unlanded_paths(trust, store.index, forks))
+    return Change(store.index, touched, touched | unlanded_paths(trust, store.index, trust.head_forks))

@@ -11,19 +11,17 @@ from receipt_checker.results import Result, block
 from receipt_checker.tasks.rules_file import nearest
 
 
-def claimed_units(
-    trust: Trust, snapshot: Snapshot, task_ids: Iterable[str]
+def named_units(
+    trust: Trust, snapshot: Snapshot, task_ids: Iterable[str], claimed: bool
 ) -> tuple[list[Unit], list[Result]]:
-    """What the claims ask for, and a block for each id that the base does not know."""
+    """All that these tasks ask for, and a block for each id that the base does not know."""
     tasks, named = trust.rules.tasks, dict.fromkeys(task_ids)
     unknown = [
         block("unknown_task", None, f"there is no task {name!r} {trust.where}; {nearest(name, tasks)}", name)
         for name in named
         if name not in tasks
     ]
-    return whole_units(
-        trust, snapshot, (tasks[name] for name in named if name in tasks), claimed=True
-    ), unknown
+    return whole_units(trust, snapshot, (tasks[name] for name in named if name in tasks), claimed), unknown
 
 
 def agent_blocks(trust: Trust, snapshot: Snapshot, paths: Iterable[str]) -> list[Result]:

@@ -51,7 +51,7 @@ def check_message(trust: Trust, message: str) -> Report:
     change = staged_change(trust)
     claimed = marks.claims(message)
     trust.require_sound(() if claimed else change.touched)
-    units, unknown = claims.claimed_units(trust, change.snapshot, claimed)
+    units, unknown = claims.named_units(trust, change.snapshot, claimed, claimed=True)
     rulings = judge(trust, change.snapshot, units, lambda unit: Receipts.IGNORE)
     results = (*rulings.results, *unknown, *_agent_blocks(trust, change, message))
     notes = [f"The commit message claims {', '.join(claimed)}, so every artifact of that has to PASS."]

@@ -1,17 +1,15 @@
 """Judging work that is still on disk: one whole task, or whatever an agent has changed."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from receipt_checker import globs
 from receipt_checker.gates import claims, memory
 from receipt_checker.gates.change import Change, forks_of, unlanded_paths
 from receipt_checker.gates.judge import Receipts, judge
 from receipt_checker.gates.review import Review
-from receipt_checker.gates.rule_changes import Landing
+from receipt_checker.gates.rule_changes import Landing, rule_files
 from receipt_checker.gates.selection import ordered, touched_units, whole_units
 from receipt_checker.gates.trust import Trust
-from receipt_checker.git import history
 from receipt_checker.git.snapshots import Snapshot
 from receipt_checker.git.worktree import on_disk
 from receipt_checker.results import Report
@@ -40,9 +38,7 @@ def disk_snapshot(
 def verify(trust: Trust, task: TrustedTask) -> Review:
     snapshot = disk_snapshot(trust, [task])
     rulings = judge(trust, snapshot, whole_units(trust, snapshot, [task]), lambda unit: Receipts.IGNORE)
-    repo = trust.store.repo
-    forks = history.merge_bases(repo, trust.base.commit, repo.head) if trust.base and repo.head else []
-    unlanded = unlanded_paths(trust, snapshot, forks)
+    unlanded = unlanded_paths(trust, snapshot, trust.head_forks)
     report = Report(trust.base, tuple(rulings.results), tuple(trust.notes()), errors=tuple(rulings.errors))
     return Review(Landing(trust, Change(snapshot, unlanded, unlanded)).announced_in(report), rulings.made)
 
@@ -54,16 +50,14 @@ def check_work(trust: Trust, assigned: Sequence[str]) -> Report:
     trust.require_sound(() if assigned else unlanded)
     # A leftover receipt is for the commit gate to raise: it is no delivery.
     touched = {path for path in unlanded if not path.startswith(globs.RECEIPTS_DIR)}
-    asked, unknown = claims.claimed_units(trust, snapshot, assigned)
-    found = ordered(
-        [
-            *touched_units(trust, Change(snapshot, touched, unlanded)),
-            *(unit._replace(claimed=False) for unit in asked),
-        ]
-    )
+    asked, unknown = claims.named_units(trust, snapshot, assigned, claimed=False)
+    found = ordered([*touched_units(trust, Change(snapshot, touched, unlanded)), *asked])
     rulings = judge(trust, snapshot, found, lambda unit: Receipts.IGNORE)
     memory.record(trust, rulings.made, "agent-stop", whole=assigned)
-    report = Report(
-        trust.base, (*rulings.results, *unknown), tuple(trust.notes()), errors=tuple(rulings.errors)
+    return Report(
+        trust.base,
+        (*rulings.results, *unknown),
+        tuple(trust.notes()),
+        changed_rules=tuple(rule_files(trust, unlanded)),
+        errors=tuple(rulings.errors),
     )
-    return replace(report, changed_rules=tuple(Landing(trust, Change(snapshot, touched, unlanded)).files))

@@ -38,11 +38,10 @@ def _is_only_a_delivery(task: TrustedTask, path: str) -> bool:
         return False
     if task.artifacts == (path,):
         return True
-    commands = [step.check for step in task.steps if step.check.runs_code]
     is_input = any(source.path == path for source in task.inputs.values())
     may_be_schema = any(isinstance(step.check, Schema) for step in task.steps) and format_of(path) is not None
     named = any(path in step.check.needs.files for step in task.steps if not step.check.runs_code)
-    return bool(commands) and not (is_input or may_be_schema or named)
+    return task.runs_code and not (is_input or may_be_schema or named)
 
 
 class Landing:

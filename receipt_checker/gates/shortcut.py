@@ -13,7 +13,6 @@ from receipt_checker import globs
 from receipt_checker.files import sha256, write_atomically
 from receipt_checker.gates.trust import Trust, current_branch, default_trust
 from receipt_checker.git import base as bases
-from receipt_checker.git.history import merge_bases
 from receipt_checker.git.snapshots import SUBMODULE, SYMLINK, Store
 from receipt_checker.version import __version__
 
@@ -65,9 +64,7 @@ def _branch_edits_rules(trust: Trust) -> bool:
     ours = objects.id_at(repo.head, _RULES)
     if ours == objects.id_at(trust.base.commit, _RULES):
         return False
-    return all(
-        objects.id_at(fork, _RULES) != ours for fork in merge_bases(repo, trust.base.commit, repo.head)
-    )
+    return all(objects.id_at(fork, _RULES) != ours for fork in trust.head_forks)
 
 
 def _summary(trust: Trust, name: str) -> Summary | None:

@@ -79,7 +79,7 @@ def _check(
 ) -> Report:
     trust.require_sound(change.touched)
     units, notes = all_units(trust, change) if everything else (touched_units(trust, change), [])
-    asked, unknown = claims.claimed_units(trust, change.snapshot, claimed)
+    asked, unknown = claims.named_units(trust, change.snapshot, claimed, claimed=True)
     units = ordered([*units, *asked])
     return review(
         trust, change, units, lambda unit: Receipts.REQUIRE, [*blocks, *unknown], notes, shard

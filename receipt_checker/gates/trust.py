@@ -45,6 +45,12 @@ class Trust:
         self.snapshot.prefetch(paths)
         return Rulebook(TrustedTask, self.snapshot, paths)
 
+    @cached_property
+    def head_forks(self) -> list[str]:
+        """HEAD's merge bases with the base, as far as this clone has them."""
+        repo = self.store.repo
+        return history.merge_bases(repo, self.base.commit, repo.head) if self.base and repo.head else []
+
     def require_sound(self, touched: Collection[str] = ()) -> None:
         """Broken rules stop everything but a change that could be their repair."""
         repairing = touched and all(path.startswith(globs.RULES_DIR) for path in touched)

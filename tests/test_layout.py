@@ -13,6 +13,9 @@ LAYERS = [
     "receipts",
     "tasks",
     "checks",
+    "queries",
+    "evidence",
+    "tables",
     "formats",
     "git",
 ]

@@ -6,10 +6,10 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 from receipt_checker.authoring import shapes
-from receipt_checker.checks.columns import Column, extract
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.grid import Grid, fold
 from receipt_checker.formats.locations import Location
+from receipt_checker.tables.columns import Column, extract
 from receipt_checker.values import is_number
 
 _NULL_WORDS = ("NULL", "null", "NA", "N/A", "n/a", "\\N")

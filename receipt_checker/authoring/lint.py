@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from receipt_checker.authoring.workspace import Workspace
-from receipt_checker.checks.base import Check
-from receipt_checker.checks.columns import Table
 from receipt_checker.checks.confirmation import Confirmation
 from receipt_checker.checks.rows import Rows
 from receipt_checker.checks.scope import Scope
 from receipt_checker.checks.sql import Sql
 from receipt_checker.checks.total import Total
 from receipt_checker.errors import BadData, BrokenSource, ContentMissing
+from receipt_checker.evidence.check import Check
 from receipt_checker.formats.locations import Location
 from receipt_checker.globs import RULES_DIR
+from receipt_checker.tables.columns import Table
 from receipt_checker.tasks import references
 from receipt_checker.tasks.delivery import receive
 from receipt_checker.tasks.rulebook import POLICY, TASKS_DIR, Rulebook
@@ -83,8 +83,8 @@ def _unusable(workspace: Workspace, runner: Runner[DraftTask]) -> Iterator[tuple
 
 def _rehearse(check: Sql, workspace: Workspace, runner: Runner[DraftTask]) -> None:
     """Run the query on a delivered file or, with none, on no rows of the declared columns."""
-    from receipt_checker.checks.database import select
-    from receipt_checker.checks.relations import Relation
+    from receipt_checker.queries.database import select
+    from receipt_checker.queries.relations import Relation
 
     setting, columns = workspace.setting, runner.task.tables[check.at]
     delivery = receive(runner.task, workspace.units(runner.task)[0][0], setting.change, setting.limits)
@@ -132,7 +132,7 @@ def _weaknesses(runner: Runner[DraftTask]) -> Iterator[tuple[Location, str]]:
 def _inputs_read(check: Check, runner: Runner[DraftTask]) -> set[str]:
     if not (query := check.needs.query):
         return set(check.needs.inputs)
-    from receipt_checker.checks.database import outline
+    from receipt_checker.queries.database import outline
 
     return outline(query, runner.sources, isinstance(check, Sql)).tables & runner.task.inputs.keys()
 

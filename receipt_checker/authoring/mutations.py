@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 from receipt_checker.authoring import damage, shapes
 from receipt_checker.authoring.damage import replaced
 from receipt_checker.authoring.shapes import Rows
-from receipt_checker.checks.columns import Column, typed_value
-from receipt_checker.checks.matching import agree
 from receipt_checker.checks.mirror import Mirror
 from receipt_checker.checks.rows import Rows as RowsCheck
 from receipt_checker.checks.total import Total
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.grid import Grid
 from receipt_checker.formats.locations import Location, find, leaves, spell
+from receipt_checker.tables.columns import Column, typed_value
+from receipt_checker.tables.matching import agree
 from receipt_checker.tasks.task import Task
 from receipt_checker.values import is_number, same, show
 

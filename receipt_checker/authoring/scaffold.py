@@ -7,13 +7,13 @@ from typing import Any
 
 from receipt_checker.authoring import inference, shapes
 from receipt_checker.authoring.inference import Found, Plan
-from receipt_checker.checks.columns import Column, extract
 from receipt_checker.errors import CannotCheck
 from receipt_checker.formats import format_of
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.grid import as_rows
 from receipt_checker.formats.locations import Location, leaves, spell
 from receipt_checker.formats.toml_format import inline, key
+from receipt_checker.tables.columns import Column, extract
 
 SCHEMA_FILE = "task.schema.json"
 

@@ -1,6 +1,5 @@
 """The kinds of check. A kind is one module, which owns its options, and one line in KINDS."""
 
-from receipt_checker.checks.base import Check
 from receipt_checker.checks.command import Command
 from receipt_checker.checks.confirmation import Confirmation
 from receipt_checker.checks.mirror import Mirror
@@ -9,6 +8,7 @@ from receipt_checker.checks.schema import Schema
 from receipt_checker.checks.scope import Scope
 from receipt_checker.checks.sql import Sql
 from receipt_checker.checks.total import Total
+from receipt_checker.evidence.check import Check
 
 KINDS: dict[str, type[Check]] = {
     "scope": Scope,

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from receipt_checker.checks.base import PATH, Artifact, Check, Needs, Outcome
-from receipt_checker.checks.sources import Sources
+from receipt_checker.evidence.check import PATH, Check, Needs
+from receipt_checker.evidence.sources import Artifact, Sources
+from receipt_checker.findings import Outcome
 from receipt_checker.results import Verdict
 
 

@@ -4,9 +4,10 @@ import time
 from collections import Counter
 from typing import Any, ClassVar
 
-from receipt_checker.checks.base import INPUT_PATH, TEXT, DocumentCheck, Findings, Needs
-from receipt_checker.checks.sources import Sources
 from receipt_checker.errors import OverLimit
+from receipt_checker.evidence.check import INPUT_PATH, TEXT, DocumentCheck, Needs
+from receipt_checker.evidence.sources import Sources
+from receipt_checker.findings import Findings
 from receipt_checker.formats.document import Document, line_at
 from receipt_checker.formats.locations import Location, leaves, spell
 from receipt_checker.formats.normal import compose

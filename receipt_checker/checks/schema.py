@@ -9,15 +9,16 @@ from typing import Any, ClassVar, NamedTuple
 from urllib.parse import quote, unquote
 
 from receipt_checker import formats
-from receipt_checker.checks.base import PATH, DocumentCheck, Findings, Needs
-from receipt_checker.checks.columns import typed_value
-from receipt_checker.checks.sources import Sources
 from receipt_checker.errors import CannotCheck
+from receipt_checker.evidence.check import PATH, DocumentCheck, Needs
+from receipt_checker.evidence.sources import Sources
+from receipt_checker.findings import Findings
 from receipt_checker.formats import locations
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.normal import normalise
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.results import Finding
+from receipt_checker.tables.columns import typed_value
 from receipt_checker.values import brief, canonical, is_number, show
 
 _ROOT = "base:///"

@@ -4,16 +4,17 @@ import re
 from decimal import Decimal
 from typing import Any, ClassVar
 
-from receipt_checker.checks import cells
-from receipt_checker.checks.base import DocumentCheck, Findings, Needs
-from receipt_checker.checks.columns import typed_value
-from receipt_checker.checks.sources import Sources
+from receipt_checker.evidence.check import DocumentCheck, Needs
+from receipt_checker.evidence.sources import Sources
+from receipt_checker.findings import Findings
 from receipt_checker.formats import locations
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.grid import Grid
 from receipt_checker.formats.locations import ABSENT, Location
 from receipt_checker.formats.normal import normalise
 from receipt_checker.results import Finding
+from receipt_checker.tables import cells
+from receipt_checker.tables.columns import typed_value
 from receipt_checker.values import brief, same, show
 
 _KINDS = {bool: "boolean", int: "decimal", Decimal: "decimal", str: "string"}

@@ -3,19 +3,20 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from receipt_checker.checks.base import LOCATION, TEXT, DocumentCheck, Findings, Needs
-from receipt_checker.checks.columns import COLUMNS, Columns, extract, parse_columns
-from receipt_checker.checks.sources import Sources
 from receipt_checker.errors import BadData
+from receipt_checker.evidence.check import LOCATION, TEXT, DocumentCheck, Needs
+from receipt_checker.evidence.sources import Sources
+from receipt_checker.findings import Findings
 from receipt_checker.formats import locations
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.grid import Grid
 from receipt_checker.formats.normal import compose
 from receipt_checker.results import Finding
+from receipt_checker.tables.columns import COLUMNS, Columns, extract, parse_columns
 from receipt_checker.values import brief, show
 
 if TYPE_CHECKING:
-    from receipt_checker.checks.query_guard import Outline
+    from receipt_checker.queries.guard import Outline
 
 
 class Sql(DocumentCheck):
@@ -38,12 +39,12 @@ class Sql(DocumentCheck):
         self.needs = Needs(locations=(self.at,), tables={self.at: self.columns}, query=self.query)
 
     def prepare(self, sources: Sources) -> "Outline":
-        from receipt_checker.checks.database import outline
+        from receipt_checker.queries.database import outline
 
         return outline(self.query, sources, with_artifact=True)
 
     def inspect(self, document: Document, sources: Sources) -> Findings:
-        from receipt_checker.checks import database, relations
+        from receipt_checker.queries import database, relations
 
         # Columns that another check declares for these rows need not be declared again.
         columns = {**sources.tables[self.at], **self.columns}

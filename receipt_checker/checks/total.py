@@ -3,15 +3,16 @@
 from decimal import localcontext
 from typing import Any, ClassVar
 
-from receipt_checker.checks.base import LOCATION, TEXT, DocumentCheck, Findings, Needs
-from receipt_checker.checks.columns import Column, extract
-from receipt_checker.checks.sources import Sources
+from receipt_checker.evidence.check import LOCATION, TEXT, DocumentCheck, Needs
+from receipt_checker.evidence.sources import Sources
+from receipt_checker.findings import Findings
 from receipt_checker.formats import locations
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.grid import Grid
 from receipt_checker.formats.locations import ABSENT
 from receipt_checker.formats.normal import compose
 from receipt_checker.results import Finding
+from receipt_checker.tables.columns import Column, extract
 from receipt_checker.values import EXACT, brief, is_number, show
 
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from receipt_checker.checks.base import Artifact
 from receipt_checker.checks.confirmation import Confirmation
 from receipt_checker.errors import CannotCheck
+from receipt_checker.evidence.sources import Artifact
 from receipt_checker.files import File, InMemory
 from receipt_checker.gates.selection import whole_units
 from receipt_checker.gates.trust import Trust

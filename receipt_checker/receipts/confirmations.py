@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from receipt_checker.checks.base import Artifact
-from receipt_checker.checks.sources import Confirmed, Confirmer
+from receipt_checker.evidence.sources import Artifact, Confirmed, Confirmer
 from receipt_checker.files import sha256
 from receipt_checker.receipts import ssh
 from receipt_checker.receipts.names import slot_of

@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from receipt_checker import formats, globs
-from receipt_checker.checks.base import Artifact
 from receipt_checker.errors import BadData, ContentMissing, OverLimit
+from receipt_checker.evidence.sources import Artifact
 from receipt_checker.files import File, Files, sha256
 from receipt_checker.formats.document import Document
 from receipt_checker.limits import Limits

@@ -5,15 +5,15 @@ from typing import Any, TypeVar
 
 from receipt_checker import globs
 from receipt_checker.checks import KINDS
-from receipt_checker.checks.base import INPUT_PATH, Check
-from receipt_checker.checks.columns import Column, Columns, parse_columns
-from receipt_checker.checks.sources import Input
 from receipt_checker.errors import BrokenRules
+from receipt_checker.evidence.check import INPUT_PATH, Check
+from receipt_checker.evidence.sources import Input
 from receipt_checker.files import sha256
 from receipt_checker.formats import format_of, locations
 from receipt_checker.formats.locations import Location
 from receipt_checker.formats.normal import normalise
 from receipt_checker.formats.options import ReadOptions
+from receipt_checker.tables.columns import Column, Columns, parse_columns
 from receipt_checker.tasks.rules_file import RulesFile, nearest
 from receipt_checker.tasks.schemas import ID, task_schema
 from receipt_checker.tasks.task import Step, Task

@@ -4,14 +4,14 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Generic, NamedTuple, TypeVar
 
-from receipt_checker.checks.base import Artifact, Findings, Outcome
-from receipt_checker.checks.columns import INVALID_ROWS
-from receipt_checker.checks.sources import Confirmed, Confirmer, Sources
 from receipt_checker.errors import ContentMissing
+from receipt_checker.evidence.sources import Artifact, Confirmed, Confirmer, Sources
 from receipt_checker.files import Files
+from receipt_checker.findings import Findings, Outcome
 from receipt_checker.formats import locations
 from receipt_checker.limits import Limits
 from receipt_checker.results import NOT_EVALUATED, CheckResult, Finding, Result, Verdict
+from receipt_checker.tables.columns import INVALID_ROWS
 from receipt_checker.tasks.delivery import CONTENT_MISSING, Delivery, receive
 from receipt_checker.tasks.task import Step, Task
 

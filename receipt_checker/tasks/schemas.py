@@ -3,9 +3,10 @@
 from functools import cache
 from typing import Any
 
-from receipt_checker.checks import KINDS, columns
-from receipt_checker.checks.base import LOCATION, PATH, PATHS, TEXT
+from receipt_checker.checks import KINDS
+from receipt_checker.evidence.check import LOCATION, PATH, PATHS, TEXT
 from receipt_checker.formats import FORMATS, options
+from receipt_checker.tables import columns
 
 DRAFT = "https://json-schema.org/draft/2020-12/schema"
 ID = "[A-Za-z0-9][A-Za-z0-9._-]*"

@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from receipt_checker import globs
-from receipt_checker.checks.base import Check
-from receipt_checker.checks.columns import Columns
-from receipt_checker.checks.sources import Input
+from receipt_checker.evidence.check import Check
+from receipt_checker.evidence.sources import Input
 from receipt_checker.formats.locations import Location
 from receipt_checker.formats.options import ReadOptions
+from receipt_checker.tables.columns import Columns
 
 
 class Step(NamedTuple):

@@ -7,7 +7,7 @@ from itertools import compress, count
 from operator import itemgetter, not_
 from typing import Any
 
-from receipt_checker.checks.columns import Column, Columns, Table
+from receipt_checker.tables.columns import Column, Columns, Table
 from receipt_checker.values import EXACT
 
 # How far to look for a partner among rows that differ only in several tolerant columns.

@@ -4,8 +4,6 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from receipt_checker import formats
-from receipt_checker.checks.base import Artifact
-from receipt_checker.checks.columns import Columns, Table, extract
 from receipt_checker.errors import BadData, BrokenSource
 from receipt_checker.files import File, Files, sha256
 from receipt_checker.formats import locations
@@ -13,8 +11,18 @@ from receipt_checker.formats.document import Document
 from receipt_checker.formats.locations import Location
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.limits import Limits
+from receipt_checker.tables.columns import Columns, Table, extract
 
 T = TypeVar("T")
+
+
+class Artifact(NamedTuple):
+    """`document` is None where no check needs the file parsed."""
+
+    path: str
+    file: File
+    sha256: str
+    document: Document | None
 
 
 class Confirmed(NamedTuple):

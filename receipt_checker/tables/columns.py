@@ -6,14 +6,14 @@ from datetime import date
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from receipt_checker.checks import cells
-from receipt_checker.checks.base import Findings
 from receipt_checker.errors import BadData, OverLimit
+from receipt_checker.findings import Findings
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.grid import Grid, as_rows
 from receipt_checker.formats.locations import ABSENT, Location, find, spell
 from receipt_checker.formats.normal import compose
 from receipt_checker.results import Finding
+from receipt_checker.tables import cells
 from receipt_checker.values import Number, brief, count, is_number, show
 
 INVALID_ROWS = "invalid_rows"

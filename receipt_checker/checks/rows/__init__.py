@@ -4,14 +4,16 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, ClassVar
 
-from receipt_checker.checks import expectation, matching
-from receipt_checker.checks.base import LOCATION, TEXT, DocumentCheck, Findings, Needs
-from receipt_checker.checks.columns import COLUMNS, Table, extract, parse_columns
-from receipt_checker.checks.sources import Sources
+from receipt_checker.checks.rows import expectation
+from receipt_checker.evidence.check import LOCATION, TEXT, DocumentCheck, Needs
+from receipt_checker.evidence.sources import Sources
+from receipt_checker.findings import Findings
 from receipt_checker.formats import locations
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.normal import compose
 from receipt_checker.results import Finding
+from receipt_checker.tables import matching
+from receipt_checker.tables.columns import COLUMNS, Table, extract, parse_columns
 from receipt_checker.values import brief, show
 
 _WRONG = "wrong_rows"

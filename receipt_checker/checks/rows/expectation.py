@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from receipt_checker.checks.base import INPUT_PATH, LOCATION, TEXT
-from receipt_checker.checks.columns import Columns, Table, extract
-from receipt_checker.checks.sources import Sources
+from receipt_checker.evidence.check import INPUT_PATH, LOCATION, TEXT
+from receipt_checker.evidence.sources import Sources
 from receipt_checker.formats import locations
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.normal import normalise
 from receipt_checker.formats.options import ReadOptions
+from receipt_checker.tables.columns import Columns, Table, extract
 
 SCHEMA: dict[str, Any] = {
     "description": "The expected rows: one of rows, input and sql.",
@@ -54,7 +54,7 @@ class Expectation:
             return self._inline
         if self.input is not None:
             return self._from_input(self.input, sources)
-        from receipt_checker.checks.database import select
+        from receipt_checker.queries.database import select
 
         result = select(self.sql or "", sources, self._columns)
         table, findings = extract(result, (), self._columns)

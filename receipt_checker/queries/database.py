@@ -6,14 +6,14 @@ from contextlib import contextmanager, suppress
 from datetime import date, datetime, time
 from typing import Any
 
-from receipt_checker.checks import query_guard
-from receipt_checker.checks.columns import Columns
-from receipt_checker.checks.relations import Relation, load, relation
-from receipt_checker.checks.sources import Sources
 from receipt_checker.errors import BadData, MissingExtra
+from receipt_checker.evidence.sources import Sources
 from receipt_checker.formats.grid import Grid, fold
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.limits import MIB
+from receipt_checker.queries import guard
+from receipt_checker.queries.relations import Relation, load, relation
+from receipt_checker.tables.columns import Columns
 from receipt_checker.values import EXACT, is_number
 
 ARTIFACT = "artifact"
@@ -26,12 +26,12 @@ class _Overflow(Exception):
     pass
 
 
-def outline(query: str, sources: Sources, with_artifact: bool) -> query_guard.Outline:
+def outline(query: str, sources: Sources, with_artifact: bool) -> guard.Outline:
     """Check the query without running it."""
 
-    def inspect() -> query_guard.Outline:
+    def inspect() -> guard.Outline:
         with _connection(sources) as connection:
-            return query_guard.outline(connection, query, [*sources.inputs, *[ARTIFACT] * with_artifact])
+            return guard.outline(connection, query, [*sources.inputs, *[ARTIFACT] * with_artifact])
 
     return sources.once(("query", query, with_artifact), inspect)
 
@@ -56,7 +56,7 @@ def _select(query: str, sources: Sources, columns: Columns, artifact: Relation |
             load(connection, ARTIFACT, artifact, wide)
         connection.execute("set enable_external_access = false; set lock_configuration = true")
         with _running(connection, sources.limits.sql_seconds, wide, blame_artifact=artifact is not None):
-            query_guard.refuse_rounding(connection, query)
+            guard.refuse_rounding(connection, query)
             return _fetch(connection.execute(query), sources, columns)
 
 
@@ -114,7 +114,7 @@ def _connection(sources: Sources) -> Iterator[Any]:
                 "set TimeZone = 'UTC'; set Calendar = 'gregorian'; set enable_progress_bar = false"
             )
             yield connection
-    except query_guard.Refused as error:
+    except guard.Refused as error:
         raise sources.broken(f"its query {error}") from error
     except duckdb.InterruptException as error:
         raise sources.broken(f"its query ran past the time limit of {limits.sql_seconds} s") from error

@@ -6,12 +6,12 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from receipt_checker.checks.columns import Columns, Table
 from receipt_checker.errors import BadData
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.grid import Grid
 from receipt_checker.formats.locations import Location, find
 from receipt_checker.limits import MIB
+from receipt_checker.tables.columns import Columns, Table
 from receipt_checker.values import plain, show, to_json
 
 _PRECISION = 38

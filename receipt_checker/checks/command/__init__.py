@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar
 
 from receipt_checker import globs
-from receipt_checker.checks.base import PATHS, Artifact, Check, Needs, Outcome
-from receipt_checker.checks.sources import Sources
+from receipt_checker.evidence.check import PATHS, Check, Needs
+from receipt_checker.evidence.sources import Artifact, Sources
 from receipt_checker.files import File, Obstacle
+from receipt_checker.findings import Outcome
 
 PLACEHOLDER = "{artifact}"
 _DEFAULT_TIMEOUT = 60
@@ -46,7 +47,7 @@ class Command(Check):
         return [path for path in self.prepare(sources) if path not in delivered]
 
     def run(self, artifacts: Sequence[Artifact], sources: Sources) -> Outcome:
-        from receipt_checker.checks import verifier
+        from receipt_checker.checks.command import verifier
 
         paths = [artifact.path for artifact in artifacts]
         files: dict[str, File] = {path: sources.file(path) for path in self.bound_files(sources, paths)}

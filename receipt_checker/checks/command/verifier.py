@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import IO, Any
 
 from receipt_checker import formats
-from receipt_checker.checks.base import Findings
 from receipt_checker.errors import BadData
 from receipt_checker.files import File
+from receipt_checker.findings import Findings
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.limits import MAX_OWN_FILE, MIB
 from receipt_checker.results import NOT_EVALUATED, Finding

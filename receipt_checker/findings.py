@@ -1,0 +1,49 @@
+"""What one check found, as it gathers it and as it hands it back."""
+
+from typing import NamedTuple
+
+from receipt_checker.limits import MAX_FINDINGS
+from receipt_checker.results import Finding, Verdict
+from receipt_checker.values import count
+
+
+class Findings:
+    """Keeps the first findings and counts the rest. No reason code is lost to the limit."""
+
+    def __init__(self) -> None:
+        self.shown: list[Finding] = []
+        self.omitted = 0
+        self._codes: set[str] = set()
+
+    def wants(self, code: str) -> bool:
+        """Whether to build the next finding. If not, it has been counted."""
+        if len(self.shown) < MAX_FINDINGS or code not in self._codes:
+            return True
+        self.omitted += 1
+        return False
+
+    def add(self, finding: Finding) -> None:
+        if self.wants(finding.code):
+            self.shown.append(finding)
+            self._codes.add(finding.code)
+
+    def outcome(self, passed: str) -> "Outcome":
+        if not self.shown:
+            return Outcome(Verdict.PASS, passed)
+        more = len(self.shown) + self.omitted - 1
+        reason = self.shown[0].message + (f" (and {count(more, 'more finding')})" if more else "")
+        return Outcome(Verdict.FAIL, reason, tuple(self.shown), self.omitted)
+
+
+class Outcome(NamedTuple):
+    """A passing `reason` goes into receipts, so it must be the same on every machine."""
+
+    verdict: Verdict
+    reason: str
+    findings: tuple[Finding, ...] = ()
+    omitted: int = 0
+    confirmed_by: tuple[str, ...] = ()
+
+    @classmethod
+    def unknown(cls, code: str, message: str) -> "Outcome":
+        return cls(Verdict.UNKNOWN, message, (Finding(code, message),))

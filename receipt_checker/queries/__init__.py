@@ -1,0 +1,1 @@
+"""SQL over parsed rows, exact and the same on every machine."""

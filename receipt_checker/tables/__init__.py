@@ -1,0 +1,1 @@
+"""Rows with declared columns: typing their cells, and comparing two tables."""

@@ -89,7 +89,7 @@ class Sources(NamedTuple):
         data = self.file(path, from_change).read()
         self.cache["digest", path, from_change] = sha256(data)
         try:
-            return formats.read(data, name, options._replace(max_bytes=self.limits.max_bytes))
+            return formats.read(data, name, options._replace(max_bytes=self.limits.max_bytes, is_input=True))
         except BadData as error:
             raise self.broken(f"{_place(path, error.line)} is not valid {name}: {error}") from error
 

@@ -37,6 +37,7 @@ class ReadOptions(NamedTuple):
     """`names` are the columns that the task declares; they tell the header from a title above it.
 
     `structured` says that a check needs data, so a Markdown file is read for its table.
+    `is_input` says that the task's owner chose the file, so it is not suspected of hiding things.
     """
 
     encoding: str | None = None
@@ -50,6 +51,7 @@ class ReadOptions(NamedTuple):
     heading: str | None = None
     names: frozenset[str] = frozenset()
     structured: bool = True
+    is_input: bool = False
     max_bytes: int = Limits().max_bytes
 
     @classmethod

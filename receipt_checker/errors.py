@@ -37,6 +37,10 @@ class ContentMissing(CannotCheck):
     """A Git LFS pointer is here, and its content is not."""
 
 
+class MalformedPointer(CannotCheck):
+    """A file under Git LFS is neither plain content nor a pointer."""
+
+
 class MissingExtra(CannotCheck):
     """An optional dependency is not installed."""
 

@@ -45,5 +45,9 @@ class Outcome(NamedTuple):
     confirmed_by: tuple[str, ...] = ()
 
     @classmethod
+    def failed(cls, code: str, message: str) -> "Outcome":
+        return cls(Verdict.FAIL, message, (Finding(code, message),))
+
+    @classmethod
     def unknown(cls, code: str, message: str) -> "Outcome":
         return cls(Verdict.UNKNOWN, message, (Finding(code, message),))

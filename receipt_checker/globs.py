@@ -1,9 +1,11 @@
 """Path patterns: `*` stays within a folder, `**` crosses folders, and nothing else is special."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import product
 from typing import Generic, TypeVar
 
 RULES_DIR = ".receipt-checker/"
@@ -12,15 +14,28 @@ OWN_DIRS = (RULES_DIR, RECEIPTS_DIR)
 
 T = TypeVar("T")
 
+_WILDCARD = re.compile(r"((?<![^/])\*\*/|\*\*|\*)")
+
 
 def is_glob(pattern: str) -> bool:
     return "*" in pattern
 
 
+def composed(path: str) -> str:
+    """Some disks store an accent apart from its letter. People and those disks see one name."""
+    return path if path.isascii() else unicodedata.normalize("NFC", path)
+
+
 def matches(pattern: str, path: str) -> bool:
-    """A wildcard reaches into our own two folders only if the pattern spells the folder out."""
+    return _matches(pattern, path) or (
+        not (pattern + path).isascii() and _matches(*map(composed, (pattern, path)))
+    )
+
+
+def _matches(pattern: str, path: str) -> bool:
     if not is_glob(pattern):
         return pattern == path
+    # A wildcard reaches into our own two folders only if the pattern spells the folder out.
     if path.startswith(OWN_DIRS) and not pattern.startswith(OWN_DIRS):
         return False
     return _compiled(pattern).fullmatch(path) is not None
@@ -30,9 +45,13 @@ def matches_any(patterns: Iterable[str], path: str) -> bool:
     return any(matches(pattern, path) for pattern in patterns)
 
 
-def specificity(pattern: str) -> tuple[int, int]:
-    """Orders patterns by how narrowly they name their files."""
-    return len(pattern.partition("*")[0]), len(pattern.replace("*", ""))
+def covers(outer: str, inner: str) -> bool:
+    """Whether `outer` matches every path that `inner` can."""
+    # No path holds a NUL, so only a wildcard of `outer` can match the one that stands for a name.
+    deep = "\0/" * (outer.count("/") + 1)
+    extremes = {"**/": ("", deep), "**": ("\0", deep + "\0"), "*": ("\0",)}
+    choices = [extremes.get(part, (part,)) for part in _WILDCARD.split(inner)]
+    return all(matches(outer, "".join(parts)) for parts in product(*choices))
 
 
 def parents(path: str) -> Iterator[str]:
@@ -59,19 +78,19 @@ class PatternIndex(Generic[T]):
         self._by_stem: dict[str, list[tuple[str, T]]] = defaultdict(list)
         for pattern, owner in entries:
             stem = pattern.partition("*")[0].rpartition("/")[0] if is_glob(pattern) else pattern
-            self._by_stem[stem].append((pattern, owner))
+            self._by_stem[composed(stem)].append((pattern, owner))
 
     def patterns(self) -> list[str]:
         return [pattern for entries in self._by_stem.values() for pattern, _ in entries]
 
     def owners(self, path: str) -> list[T]:
         stems = (path, *parents(path), "")
-        near = (entry for stem in stems for entry in self._by_stem.get(stem, ()))
+        near = (entry for stem in stems for entry in self._by_stem.get(composed(stem), ()))
         return list(dict.fromkeys(owner for pattern, owner in near if matches(pattern, path)))
 
 
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
     wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*"}
-    parts = re.split(r"((?<![^/])\*\*/|\*\*|\*)", pattern)
+    parts = _WILDCARD.split(pattern)
     return re.compile("".join(wildcards.get(part) or re.escape(part) for part in parts), re.DOTALL)

@@ -18,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="audit every artifact and its receipt")
     parser.add_argument("--commit", metavar="REV", help="judge this commit, and require its receipts")
     output.add_base(parser)
-    parser.add_argument("--fetch", action="store_true", help="fetch the base, deep enough for a merge base")
+    parser.add_argument("--fetch", action="store_true", help="fetch the base, and the branch's history")
     parser.add_argument("--shard", metavar="I/N", type=_shard, default=WHOLE, help="judge only part I of N")
     output.add_format(parser)
     parser.add_argument(

@@ -51,7 +51,7 @@ class Sources(NamedTuple):
     task: str
     inputs: Mapping[str, Input]
     tables: Mapping[Location, Columns]
-    claim: Callable[[str], str | None]
+    claim: Callable[[str], list[str]]
     base: Files
     change: Files
     where: str

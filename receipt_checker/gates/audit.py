@@ -3,12 +3,14 @@
 from dataclasses import replace
 
 from receipt_checker.gates import commit, memory
-from receipt_checker.gates.change import Change, forks_of, unlanded_paths, without_leftovers
+from receipt_checker.gates.change import Change, forks_of, unlanded_paths
 from receipt_checker.gates.disk import disk_snapshot
 from receipt_checker.gates.judge import Receipts, judge
+from receipt_checker.gates.leftovers import leftovers
 from receipt_checker.gates.review import WHOLE, Review, Shard, review
 from receipt_checker.gates.selection import Unit, delivered, touched_units
 from receipt_checker.gates.trust import Trust
+from receipt_checker.git import history
 from receipt_checker.results import Report
 
 
@@ -28,8 +30,10 @@ def audit(trust: Trust, shard: Shard = WHOLE) -> Report:
 def audit_index(trust: Trust, shard: Shard = WHOLE) -> Review:
     trust.require_sound()
     store = trust.store
-    unlanded = unlanded_paths(trust, store.index, forks_of(trust, store.repo.head))
-    change = Change(store.index, without_leftovers(trust, store.index, unlanded, store.repo.head), unlanded)
+    forks_of(trust, store.repo.head)
+    unlanded = unlanded_paths(trust, store.index, trust.head_forks)
+    inert = leftovers(trust, store.index, unlanded, history.committing_parents(store.repo))
+    change = Change(store.index, unlanded - inert, unlanded)
     units, notes = all_units(trust, change)
 
     def need(unit: Unit) -> Receipts:

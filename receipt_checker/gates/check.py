@@ -66,6 +66,7 @@ def _trust(
     if fetch_base:
         choice = fetch.remote_choice(repo, choice)
         fetch.fetch_branch(repo, choice.candidates[0])
+        repo.lfs_remote = bases.split_ref(repo, choice.candidates[0])[0] or next(iter(repo.remotes), None)
     default = default_trust(store, choice)
     if choice.final or default.base is None:
         return default

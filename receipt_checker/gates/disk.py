@@ -30,7 +30,11 @@ def disk_snapshot(
         if path.startswith(globs.OWN_DIRS):
             return untracked and (path.endswith(".dsse") or path.startswith(globs.RULES_DIR))
         readers = trust.trusted_files.owners(path) if untracked else []
-        return path in named or not chosen.isdisjoint((*trust.rules.claiming(path), *readers))
+        return (
+            path in named
+            or path.endswith(".gitattributes")
+            or not chosen.isdisjoint((*trust.rules.claiming(path), *readers))
+        )
 
     return on_disk(trust.store, wanted, trust.rules.policy.limits.max_bytes, named)
 

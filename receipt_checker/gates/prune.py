@@ -33,5 +33,8 @@ def prune(trust: Trust) -> list[str]:
     if doomed:
         # A copy on disk that differs from the staged one is someone's work.
         edited = on_disk(trust.store, doomed.__contains__, MAX_OWN_FILE).differing(index)
-        staging.remove(trust.store.repo, doomed, from_disk=doomed - edited)
+        # So is a confirmation that no commit holds. It stays on disk or, if it is not there, in the index.
+        precious = {path for path in doomed if path.endswith(".dsse") and path in trust.store.staged}
+        doomed -= precious & edited
+        staging.remove(trust.store.repo, doomed, from_disk=doomed - edited - precious)
     return sorted(doomed)

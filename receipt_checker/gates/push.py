@@ -41,7 +41,7 @@ def check_push(store: Store, remote: str, updates: Sequence[Update]) -> Report:
         if replaced is None:
             return tips.check_whole(Trust(store, Base(trust.base.ref, tip)), first_push=True)
         if replaced != trust.base.commit:
-            trust = Trust(store, Base(trust.base.ref, _present(store, replaced, remote)))
+            trust = replace(trust, base=Base(trust.base.ref, _present(store, replaced, remote)))
         return tips.check_replacement(trust, tip)
 
     return each_ref(store, base, updates, check)

@@ -7,7 +7,6 @@ from functools import cached_property
 
 from receipt_checker.checks.schema import Schema
 from receipt_checker.errors import BrokenRules, CannotCheck
-from receipt_checker.formats import format_of
 from receipt_checker.gates.change import Change
 from receipt_checker.gates.selection import delivered
 from receipt_checker.gates.trust import Trust
@@ -29,17 +28,19 @@ def rule_files(trust: Trust, paths: Iterable[str]) -> list[str]:
 
 
 def _readers(trust: Trust, path: str) -> list[TrustedTask]:
-    return [task for task in trust.trusted_files.owners(path) if not _is_only_a_delivery(task, path)]
+    return [task for task in trust.trusted_files.owners(path) if not _is_only_a_delivery(trust, task, path)]
 
 
-def _is_only_a_delivery(task: TrustedTask, path: str) -> bool:
+def _is_only_a_delivery(trust: Trust, task: TrustedTask, path: str) -> bool:
     """A task's own artifact is no rule, unless the task judges other files by it too."""
     if not task.claim(path):
         return False
     if task.artifacts == (path,):
         return True
     is_input = any(source.path == path for source in task.inputs.values())
-    may_be_schema = any(isinstance(step.check, Schema) for step in task.steps) and format_of(path) is not None
+    sources = Runner(task, trust.setting(trust.snapshot)).sources
+    schemas = (step.check for step in task.steps if isinstance(step.check, Schema))
+    may_be_schema = any(path in schema.referenced(sources) for schema in schemas)
     named = any(path in step.check.needs.files for step in task.steps if not step.check.runs_code)
     return task.runs_code and not (is_input or may_be_schema or named)
 

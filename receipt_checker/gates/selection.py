@@ -59,7 +59,7 @@ def touched_units(trust: Trust, change: Change, also: Selection | None = None) -
     for task in entire:
         selected[task] |= everything.get(task, set())
         if task.together and selected[task]:
-            selected[task] |= units.named_paths(task)
+            selected[task] |= units.lacking(units.named_paths(task), selected[task])
     return ordered(
         Unit(task, paths) for task, found in selected.items() for paths in units.grouped(task, found)
     )

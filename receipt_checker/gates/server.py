@@ -1,21 +1,17 @@
 """The pre-receive gate. Trust comes from the refs as they were before the push."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 
 from receipt_checker.errors import CannotCheck
 from receipt_checker.gates import tip as tips
 from receipt_checker.gates.push import Update, each_ref
-from receipt_checker.gates.rule_changes import rule_files
+from receipt_checker.gates.rule_signers import rule_signers, unsigned_changes
 from receipt_checker.gates.trust import Trust
 from receipt_checker.git import base as bases
-from receipt_checker.git import history
-from receipt_checker.git.repo import Repo
+from receipt_checker.git import lfs
 from receipt_checker.git.snapshots import Store
 from receipt_checker.results import Base, Report, Result, block
-
-RULE_SIGNERS = "receipt-checker.ruleSigners"
 
 
 def check_receive(store: Store, updates: Sequence[Update]) -> Report:
@@ -36,28 +32,19 @@ def check_receive(store: Store, updates: Sequence[Update]) -> Report:
         if update.ref != trust.base.ref:
             report = tips.check_branch(trust, tip)
             becomes_base = default.is_release(update.ref)
-            return _with(report, _unsigned(trust, tip, replacing=False) if becomes_base else [])
+            return _with(report, unsigned_changes(trust, tip, replacing=False) if becomes_base else [])
         if existing is None and trust is default:
             return tips.check_whole(trust, first_push=True)
-        return _with(tips.check_replacement(trust, tip), _unsigned(trust, tip, replacing=True))
+        report = tips.check_replacement(trust, tip)
+        return _with(
+            report, [*unsigned_changes(trust, tip, replacing=True), *_new_to_lfs(trust, tip, report)]
+        )
 
     report = each_ref(store, default.base, updates, check)
     return _with(
         report,
         [_deleted(update.ref) for update in updates if not update.new and _is_kept(default, update.ref)],
     )
-
-
-def rule_signers(repo: Repo) -> str | None:
-    configured = repo.config.get(RULE_SIGNERS.lower())
-    if configured is None:
-        return None
-    path = repo.git_dir / os.path.expanduser(configured)
-    if not path.is_file():
-        raise CannotCheck(
-            f"{RULE_SIGNERS} names {path}, which is not a file.", "The server's owner has to correct it."
-        )
-    return str(path)
 
 
 def _created(store: Store, ref: str, updates: Sequence[Update]) -> Base:
@@ -82,20 +69,18 @@ def _deleted(ref: str) -> Result:
     return replace(block("base_deleted", None, f"{ref} is a base, which a push cannot delete."), ref=ref)
 
 
-def _unsigned(trust: Trust, tip: str, replacing: bool) -> list[Result]:
-    assert trust.base is not None
-    repo = trust.store.repo
-    changed = rule_files(trust, trust.store.at(tip).differing(trust.snapshot))
-    if not changed or (signers := rule_signers(repo)) is None:
+def _new_to_lfs(trust: Trust, tip: str, report: Report) -> list[Result]:
+    """An artifact must not go unread because the same push says that it is in Git LFS."""
+    unread = [result for result in report.results if result.checks and result.checks[0].deferred]
+    if not unread:
         return []
-    if not history.is_signed_by(repo, tip, signers):
-        problem = "this changes the rules, so a rule signer has to sign the pushed tip (git commit -S)."
-    # Otherwise anyone could bring weaker rules back by pushing a commit that a signer once signed.
-    elif replacing and history.merge_bases(repo, trust.base.commit, tip) != [trust.base.commit]:
-        problem = "this changes the rules by force. A signed change to them has to build on the current tip."
-    else:
-        return []
-    return [block("unsigned_rule_change", path, problem) for path in changed]
+    pointers = {path for result in unread for path, _ in result.files} & trust.store.at(tip).in_lfs
+    known = lfs.tracked_paths(trust.store.repo, trust.snapshot.entries, pointers)
+    message = (
+        f"its content is not on this server, and no .gitattributes {trust.where} puts it in Git LFS. "
+        "Push that line first, without this file."
+    )
+    return [block("lfs_content_missing", path, message) for path in sorted(pointers - known)]
 
 
 def _with(report: Report, blocks: list[Result]) -> Report:

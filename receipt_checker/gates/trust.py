@@ -26,6 +26,8 @@ class Trust:
     store: Store
     base: Base | None
     on_server: bool = False
+    # The default base, where this one is a release branch.
+    default: "Trust | None" = None
 
     @property
     def where(self) -> str:
@@ -49,7 +51,8 @@ class Trust:
     def head_forks(self) -> list[str]:
         """HEAD's merge bases with the base, as far as this clone has them."""
         repo = self.store.repo
-        return history.merge_bases(repo, self.base.commit, repo.head) if self.base and repo.head else []
+        parents = history.committing_parents(repo)
+        return history.merge_bases(repo, self.base.commit, *parents) if self.base and parents else []
 
     def require_sound(self, touched: Collection[str] = ()) -> None:
         """Broken rules stop everything but a change that could be their repair."""
@@ -131,7 +134,7 @@ class Trust:
             chosen = min(
                 [self.base, *releases.values()], key=lambda base: history.distance(repo, tip, base.commit)
             )
-        return self if chosen == self.base else Trust(self.store, chosen, self.on_server)
+        return self if chosen == self.base else Trust(self.store, chosen, self.on_server, self)
 
     def notes(self) -> list[str]:
         if self.base is None or self.on_server:

@@ -5,7 +5,7 @@ import re
 from receipt_checker.errors import CannotCheck
 from receipt_checker.git import base as bases
 from receipt_checker.git.base import HEADS, REMOTES, Choice
-from receipt_checker.git.history import merge_bases
+from receipt_checker.git.history import is_cut_off
 from receipt_checker.git.repo import GitFailed, Repo
 from receipt_checker.results import Base
 
@@ -34,7 +34,7 @@ def fetch_branch(repo: Repo, ref: str) -> None:
 
 def deepen(repo: Repo, base: Base, tip: str) -> None:
     for step in _STEPS:
-        if not repo.shallow or merge_bases(repo, base.commit, tip):
+        if not is_cut_off(repo, base.commit, tip):
             return
         try:
             _fetch(repo, base.ref, [step], tip)

@@ -1,35 +1,60 @@
 """Questions about commits: merge bases, messages, touched paths and signatures."""
 
+import os
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 from receipt_checker.errors import CannotCheck
 from receipt_checker.git.base import HEADS, split_ref
-from receipt_checker.git.repo import Repo, split
+from receipt_checker.git.repo import Repo, configured, split
 from receipt_checker.results import Base
 
 
 class Commit(NamedTuple):
     oid: str
+    time: int
     addresses: tuple[str, ...]
     message: str
 
 
-def merge_bases(repo: Repo, one: str, other: str) -> list[str]:
-    return [one] if one == other else (repo.attempt("merge-base", "--all", one, other) or "").split()
+def merge_bases(repo: Repo, base: str, *tips: str) -> list[str]:
+    """Of several tips, those that their merge would have."""
+    return [base] if base in tips else (repo.attempt("merge-base", "--all", base, *tips) or "").split()
 
 
-def required_merge_bases(repo: Repo, base: Base, tip: str) -> list[str]:
+def is_ancestor(repo: Repo, commit: str, of: str) -> bool:
+    return merge_bases(repo, commit, of) == [commit]
+
+
+def is_cut_off(repo: Repo, base: str, tip: str) -> bool:
+    """Whether a shallow clone may lack commits between the two. Its oldest commits look like roots."""
+    return repo.shallow and bool(repo.text("rev-list", "--max-parents=0", tip, f"^{base}", "--"))
+
+
+def required_merge_bases(repo: Repo, base: Base, *tips: str) -> list[str]:
     """Empty for an unrelated history. A shallow clone cannot tell one from a cut-off history."""
-    found = merge_bases(repo, base.commit, tip)
+    found = merge_bases(repo, base.commit, *tips)
     if not found and repo.shallow:
-        remote, branch = split_ref(repo, base.ref)
-        refspec = f" {remote} +{HEADS}{branch}:{base.ref}" if remote else ""
-        raise CannotCheck(
-            f"This clone is too shallow to hold a merge base with {base.name}.",
-            f"Deepen it with: git fetch --unshallow{refspec}\nIn CI, pass --fetch to check.",
-        )
+        raise too_shallow(repo, base, f"a merge base with {base.name}")
     return found
+
+
+def too_shallow(repo: Repo, base: Base, lacking: str) -> CannotCheck:
+    remote, branch = split_ref(repo, base.ref)
+    refspec = f" {remote} +{HEADS}{branch}:{base.ref}" if remote else ""
+    return CannotCheck(
+        f"This clone is too shallow to hold {lacking}.",
+        f"Deepen it with: git fetch --unshallow{refspec}\nIn CI, pass --fetch to check.",
+    )
+
+
+def committing_parents(repo: Repo) -> list[str]:
+    """The parents of the commit being made. Until a merge stops, only git's variables name them."""
+    merging = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
+    with suppress(OSError):
+        merging = (repo.git_dir / "MERGE_HEAD").read_text().split()
+    return [repo.head, *merging] if repo.head else []
 
 
 def distance(repo: Repo, tip: str, base: str) -> int:
@@ -37,14 +62,16 @@ def distance(repo: Repo, tip: str, base: str) -> int:
     return int(repo.text("rev-list", "--count", "--first-parent", tip, f"^{base}", "--"))
 
 
-def commits(repo: Repo, tip: str, since: str | None, limit: int = -1) -> list[Commit]:
-    """Those that `tip` has and `since` lacks, newest first."""
-    layout = "--format=%x00%H%x00%ae%x00%ce%x00%B%x00"
-    span = [tip, f"^{since}"] if since else [tip]
+def commits(repo: Repo, tips: list[str], since: str | None, limit: int = -1) -> list[Commit]:
+    """Those that `tips` have and `since` lacks, newest first."""
+    layout = "--format=%x00%H%x00%ct%x00%ae%x00%ce%x00%B%x00"
+    span = [*tips, f"^{since}"] if since else tips
     output = repo.run("rev-list", "--encoding=UTF-8", f"--max-count={limit}", layout, *span, "--")
     fields = output.decode(errors="replace").split("\0")
+    records = (fields[start : start + 5] for start in range(1, len(fields), 6))
     return [
-        Commit(fields[n], (fields[n + 1], fields[n + 2]), fields[n + 3]) for n in range(1, len(fields), 5)
+        Commit(oid, int(time or 0), (author, committer), text)
+        for oid, time, author, committer, text in records
     ]
 
 
@@ -63,7 +90,5 @@ def committing_addresses(repo: Repo) -> tuple[str, ...]:
 def is_signed_by(repo: Repo, commit: str, allowed_signers: str) -> bool:
     # A PGP or X.509 signature would be checked against the machine's keyring, not against this file.
     settings = ("gpg.program=false", "gpg.x509.program=false", "gpg.minTrustLevel=fully")
-    options = (
-        word for item in (*settings, f"gpg.ssh.allowedSignersFile={allowed_signers}") for word in ("-c", item)
-    )
+    options = configured([*settings, f"gpg.ssh.allowedSignersFile={allowed_signers}"])
     return repo.attempt(*options, "verify-commit", commit) is not None

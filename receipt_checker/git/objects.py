@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from receipt_checker.errors import CannotCheck
-from receipt_checker.files import File
-from receipt_checker.git import lfs
 from receipt_checker.git.repo import GitFailed, Repo
 
 # The ids have to fit in a pipe, since we do not read while we write.
@@ -22,13 +20,6 @@ class Objects:
         self._processes: dict[tuple[int, str], Any] = {}
         self._met_large_blob = False
         self._ahead: dict[str, bytes] = {}
-
-    def file(self, path: str, oid: str, executable: bool) -> File:
-        size = self.size(oid)
-        if size >= lfs.MAX_POINTER:
-            return File(size, lambda: self.read(oid), executable)
-        data = self.read(oid)
-        return lfs.content(self.repo, path, data, executable) or File(size, lambda: data, executable)
 
     def size(self, oid: str) -> int:
         if oid in self._ahead:

@@ -47,6 +47,8 @@ class Ref(NamedTuple):
 class Repo:
     def __init__(self, start: Path) -> None:
         self.root = start
+        # Where to download missing Git LFS content from. Only --fetch allows that.
+        self.lfs_remote: str | None = None
         # We run git from the top of the work tree, where a relative path would mean something else.
         located = (name for name in ("GIT_DIR", "GIT_WORK_TREE") if name in os.environ)
         self._environment = _ENVIRONMENT | {name: str(start / os.environ[name]) for name in located}
@@ -166,6 +168,11 @@ class Repo:
             return answers
         # A bare repository gives no last answer, and a folder's name may hold a line break.
         return [self.text("rev-parse", question) for question in questions]
+
+
+def configured(settings: Iterable[str]) -> list[str]:
+    """The options that give one run of git these `key=value` settings."""
+    return [word for setting in settings for word in ("-c", setting)]
 
 
 def split(output: bytes) -> list[str]:

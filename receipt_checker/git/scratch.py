@@ -5,8 +5,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from receipt_checker.git.repo import Repo, joined
-from receipt_checker.git.snapshots import Entry
+from receipt_checker.git.repo import Repo, configured, joined
+
+# A mode and an object id. A plain tuple, since there is one for each tracked file.
+Entry = tuple[str, str]
 
 _PLAIN = ("core.splitIndex=false", "core.sparseCheckout=false", "core.fsmonitor=false", "core.safecrlf=false")
 
@@ -17,9 +19,8 @@ class ScratchIndex:
         self._repo = repo
 
     def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        settings = (word for setting in _PLAIN for word in ("-c", setting))
         return self._repo.run(
-            *settings, *arguments, stdin=stdin, env={"GIT_INDEX_FILE": str(self.folder / "index")}
+            *configured(_PLAIN), *arguments, stdin=stdin, env={"GIT_INDEX_FILE": str(self.folder / "index")}
         )
 
     def put(self, entries: Mapping[str, Entry]) -> None:

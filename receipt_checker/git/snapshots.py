@@ -6,16 +6,16 @@ from functools import cached_property, lru_cache
 
 from receipt_checker.errors import CannotCheck
 from receipt_checker.files import File, Obstacle
+from receipt_checker.git import lfs
 from receipt_checker.git.objects import Objects
 from receipt_checker.git.repo import Repo, split
+from receipt_checker.git.scratch import Entry
 from receipt_checker.globs import parents
 
 SYMLINK = "120000"
 SUBMODULE = "160000"
 CONFLICT = "conflict"
 
-# A mode and an object id. A plain tuple, since there is one for each tracked file.
-Entry = tuple[str, str]
 Changes = Mapping[str, Entry | None]
 
 _LINKS = {SYMLINK: "a symbolic link", SUBMODULE: "a submodule"}
@@ -52,7 +52,24 @@ class Snapshot:
             raise CannotCheck(f"{path} has an unresolved conflict.", "Resolve it, and stage the file.")
         if mode in _LINKS:
             return Obstacle(f"{path} is {_LINKS[mode]}")
-        return self.objects.file(path, oid, executable=mode == "100755")
+        return self._file(path, oid, executable=mode == "100755")
+
+    @cached_property
+    def in_lfs(self) -> set[str]:
+        return lfs.tracked_paths(self.objects.repo, self.entries, self.entries)
+
+    def _file(self, path: str, oid: str, executable: bool) -> File:
+        size = self.objects.size(oid)
+        if size >= lfs.MAX_POINTER:
+            return File(
+                size, lambda: self._resolved(path, self.objects.read(oid), executable).read(), executable
+            )
+        return self._resolved(path, self.objects.read(oid), executable)
+
+    def _resolved(self, path: str, blob: bytes, executable: bool) -> File:
+        if lfs.starts_like_pointer(blob) and path in self.in_lfs:
+            return lfs.content(self.objects.repo, path, blob, executable)
+        return File(len(blob), lambda: blob, executable)
 
     def stored_size(self, path: str) -> int:
         mode, oid = self.entries.get(path, ("", ""))

@@ -8,8 +8,8 @@ from pathlib import Path
 from receipt_checker.errors import CannotCheck
 from receipt_checker.files import read_file, write_atomically
 from receipt_checker.git.repo import GitFailed, Repo, joined, split
-from receipt_checker.git.scratch import ScratchIndex, index_info, scratch_index
-from receipt_checker.git.snapshots import Entry, Store
+from receipt_checker.git.scratch import Entry, ScratchIndex, index_info, scratch_index
+from receipt_checker.git.snapshots import Store
 from receipt_checker.globs import RECEIPTS_DIR, parents
 
 _ATTRIBUTES = RECEIPTS_DIR + ".gitattributes"

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 
 from receipt_checker.files import File, Folder, Obstacle
 from receipt_checker.git.repo import Repo, joined, split
-from receipt_checker.git.scratch import scratch_index
-from receipt_checker.git.snapshots import CONFLICT, SUBMODULE, Entry, Snapshot, Store
+from receipt_checker.git.scratch import Entry, scratch_index
+from receipt_checker.git.snapshots import CONFLICT, SUBMODULE, Snapshot, Store
 
 
 def on_disk(

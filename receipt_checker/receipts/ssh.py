@@ -4,6 +4,7 @@ import base64
 import hashlib
 import subprocess
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from receipt_checker.errors import CannotCheck
@@ -21,26 +22,42 @@ def sign(message: bytes, key: Path) -> bytes:
 
 
 def fingerprint(signature: bytes) -> str:
-    """Of the key in a signature of our own making: it follows the magic, the version and its length."""
-    blob = base64.b64decode(b"".join(signature.strip().splitlines()[1:-1]))
-    key = blob[14 : 14 + int.from_bytes(blob[10:14])]
-    return "SHA256:" + base64.b64encode(hashlib.sha256(key).digest()).decode().rstrip("=")
+    return "SHA256:" + base64.b64encode(hashlib.sha256(_key_of(signature)).digest()).decode().rstrip("=")
 
 
 def signer(message: bytes, signature: bytes, allowed_signers: bytes) -> str | None:
     """The listed principal whose key made this signature of this message."""
-    with tempfile.TemporaryDirectory(prefix="receipt-checker-") as folder:
-        signers_file, signature_file = Path(folder, "signers"), Path(folder, "signature")
-        signers_file.write_bytes(allowed_signers.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n"))
-        signature_file.write_bytes(signature)
-        files = ("-f", str(signers_file), "-s", str(signature_file))
+    key = base64.b64encode(_key_of(signature))
+    lines = [
+        line for line in allowed_signers.splitlines() if key in line or b"cert-authority" in line.lower()
+    ]
+    for listing in each_line(b"\n".join(lines)):
+        (signature_file := listing.with_name("signature")).write_bytes(signature)
+        files = ("-f", str(listing), "-s", str(signature_file))
         principals = _ssh_keygen("-Y", "find-principals", *files).stdout.decode(errors="replace").splitlines()
         for principal in filter(None, principals):
-            if not _ssh_keygen(
-                "-Y", "verify", "-n", NAMESPACE, "-I", principal, *files, stdin=message
-            ).returncode:
+            verified = _ssh_keygen("-Y", "verify", "-n", NAMESPACE, "-I", principal, *files, stdin=message)
+            if verified.returncode == 0:
                 return principal
     return None
+
+
+def each_line(allowed_signers: bytes) -> Iterator[Path]:
+    """A file for each line. ssh-keygen stops at a key's first line, even one for another namespace."""
+    with tempfile.TemporaryDirectory(prefix="receipt-checker-") as folder:
+        for line in allowed_signers.removeprefix(b"\xef\xbb\xbf").splitlines():
+            if line.strip() and not line.lstrip().startswith(b"#"):
+                (listing := Path(folder, "signers")).write_bytes(line + b"\n")
+                yield listing
+
+
+def _key_of(signature: bytes) -> bytes:
+    """In an armored signature, the key follows the magic, the version and its own length."""
+    try:
+        blob = base64.b64decode(b"".join(signature.strip().splitlines()[1:-1]))
+    except ValueError:
+        return b""
+    return blob[14 : 14 + int.from_bytes(blob[10:14])]
 
 
 def _ssh_keygen(*arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:

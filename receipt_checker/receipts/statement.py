@@ -33,6 +33,10 @@ class Receipt:
     def path(self) -> str:
         return self.slot.name(sha256(self.binding), "json")
 
+    @property
+    def subjects(self) -> list[tuple[str, str | None]]:
+        return [(subject["name"], subject["digest"]["sha256"]) for subject in self.statement["subject"]]
+
     def to_bytes(self) -> bytes:
         return (json.dumps(self.statement, indent=2) + "\n").encode()
 
@@ -76,6 +80,18 @@ def load(data: bytes) -> dict[str, Any] | None:
     predicate = stored.get("predicate") if stored else None
     checks = predicate.get("checks") if isinstance(predicate, dict) else None
     return stored if isinstance(checks, list) and all(isinstance(check, dict) for check in checks) else None
+
+
+def has_shape(stored: dict[str, Any], task_id: str) -> bool:
+    """Whether a loaded statement is laid out as a receipt of this task is."""
+    try:
+        predicate = stored["predicate"]
+        texts = [text for item in stored["subject"] for text in (item["name"], item["digest"]["sha256"])]
+        kinds = (stored["_type"], stored["predicateType"], predicate["task"])
+        accepted = predicate["verdict"] in ("PASS", "UNKNOWN")
+    except (KeyError, TypeError):
+        return False
+    return accepted and kinds == (STATEMENT_TYPE, PREDICATE_TYPE, task_id) and set(map(type, texts)) == {str}
 
 
 def load_json(data: bytes) -> dict[str, Any] | None:

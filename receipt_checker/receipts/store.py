@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from receipt_checker.errors import ContentMissing
+from receipt_checker.errors import ContentMissing, MalformedPointer
 from receipt_checker.files import File, Files
 from receipt_checker.globs import RECEIPTS_DIR
 from receipt_checker.limits import MAX_OWN_FILE
 from receipt_checker.receipts.names import Slot, parse_name, slot_of
-from receipt_checker.receipts.statement import Receipt, load, receipt_for
+from receipt_checker.receipts.statement import Receipt, has_shape, load, receipt_for
 from receipt_checker.results import CheckResult, Verdict
 from receipt_checker.tasks.runner import Judged
 from receipt_checker.tasks.task import TrustedTask
@@ -36,14 +36,21 @@ class ReceiptStore:
 
     def read(self, path: str) -> bytes:
         """Empty if it cannot be a receipt, which then counts as any damaged one does."""
-        file = self._files.get(path)
         try:
+            file = self._files.get(path)
             return file.read() if isinstance(file, File) and file.size <= MAX_OWN_FILE else b""
-        except ContentMissing:
+        except (ContentMissing, MalformedPointer):
             return b""
 
     def statements(self, slot: Slot) -> Iterator[dict[str, Any]]:
         return filter(None, (load(self.read(path)) for path in self.names(slot)))
+
+    def well_formed(self, slot: Slot) -> Iterator[Receipt]:
+        """Those that have a receipt's shape, and the name that their content gives."""
+        for path in self.names(slot):
+            stored = load(self.read(path))
+            if stored and has_shape(stored, slot.task) and (receipt := Receipt(slot, stored)).path == path:
+                yield receipt
 
     def holds_any(self, judged: Judged[TrustedTask]) -> bool:
         return slot_of(judged.task, judged.result.files[0][0]) in self.slots

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from receipt_checker.checks.confirmation import Confirmation
 from receipt_checker.errors import CannotCheck, MissingExtra
 from receipt_checker.formats import format_of
-from receipt_checker.gates.server import RULE_SIGNERS, rule_signers
+from receipt_checker.gates.rule_signers import RULE_SIGNERS, rule_signers
 from receipt_checker.gates.trust import Trust, local_trust
 from receipt_checker.git import base as bases
 from receipt_checker.git.repo import Repo

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from receipt_checker import formats, globs
-from receipt_checker.errors import BadData, ContentMissing, OverLimit
+from receipt_checker.errors import BadData, ContentMissing, MalformedPointer, OverLimit
 from receipt_checker.evidence.sources import Artifact
 from receipt_checker.files import File, Files, sha256
 from receipt_checker.formats.document import Document
@@ -28,6 +28,13 @@ class Delivery(NamedTuple):
 
 
 def receive(task: Task, path: str, files: Files, limits: Limits) -> Delivery:
+    try:
+        return _receive(task, path, files, limits)
+    except MalformedPointer as error:
+        return _refused(path, "not_a_file", f"{error.message} {error.advice}")
+
+
+def _receive(task: Task, path: str, files: Files, limits: Limits) -> Delivery:
     file = files.get(path)
     if file is None:
         absence = f"no file matches {path}" if globs.is_glob(path) else f"{path} does not exist"

@@ -39,12 +39,11 @@ class Task:
     tables: Mapping[Location, Columns]
     digest: str
 
-    def claim(self, path: str) -> str | None:
-        """The narrowest pattern by which this task claims `path`."""
+    def claim(self, path: str) -> list[str]:
+        """The patterns by which this task claims `path`."""
         if path.startswith(globs.OWN_DIRS) or globs.matches_any(self.exclude, path):
-            return None
-        claims = (pattern for pattern in self.artifacts if globs.matches(pattern, path))
-        return max(claims, key=globs.specificity, default=None)
+            return []
+        return [pattern for pattern in self.artifacts if globs.matches(pattern, path)]
 
     @cached_property
     def names_root_member(self) -> bool:

@@ -1,6 +1,6 @@
 """Which paths are judged as one."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from receipt_checker import globs
 from receipt_checker.tasks.task import Task
@@ -18,9 +18,14 @@ def named_paths(task: Task) -> set[str]:
     return {pattern for pattern in task.artifacts if not globs.is_glob(pattern) and task.claim(pattern)}
 
 
+def lacking(patterns: Iterable[str], paths: Collection[str]) -> set[str]:
+    """The patterns that none of `paths` matches."""
+    unnamed = (pattern for pattern in patterns if pattern not in paths)
+    return {pattern for pattern in unnamed if not any(globs.matches(pattern, path) for path in paths)}
+
+
 def whole(task: Task, delivered: Iterable[str]) -> list[Paths]:
     """Everything that the task asks for. A glob that nothing matches stands as a missing path."""
-    paths = set(delivered) | named_paths(task)
-    patterns = (pattern for pattern in task.artifacts if globs.is_glob(pattern))
-    unmet = {pattern for pattern in patterns if not any(globs.matches(pattern, path) for path in paths)}
-    return grouped(task, (paths | unmet) or task.artifacts)
+    paths = set(delivered)
+    paths |= lacking(named_paths(task), paths)
+    return grouped(task, (paths | lacking(filter(globs.is_glob, task.artifacts), paths)) or task.artifacts)

@@ -1,10 +1,11 @@
 import fcntl
 import json
 import sys
+from contextlib import nullcontext
 
 import pytest
 
-from receipt_checker import CannotCheck
+from receipt_checker import CannotCheck, judge
 from tests.support.clone import land
 from tests.support.tools import manifest, run
 
@@ -83,3 +84,68 @@ def test_the_delivered_file_replaces_the_bases_and_modes_are_kept(tmp_path):
     clone.deliver({"a.txt": "ok again"})
     clone.land()
     assert clone.ask("check", "--all").reasons == []
+
+
+@pytest.mark.parametrize(
+    ("files", "artifacts", "refused"),
+    [
+        ("**/test_*.py", "pkg/**", True),
+        ("pkg/*/*", "pkg/**", True),
+        ("**/*.py", "pkg/sub/*", True),
+        ("**", "pkg/**", False),
+        ("**/*.py", "pkg/**/*.py", False),
+        ("pkg/*/*", "pkg/sub/test_*.py", False),
+    ],
+)
+def test_a_delivery_replaces_a_file_only_where_files_takes_in_all_artifacts(files, artifacts, refused):
+    path, task = (
+        "pkg/sub/test_a.py",
+        manifest(f'kind = "command"\nrun = ["true"]\nfiles = ["{files}"]', artifacts),
+    )
+    with pytest.raises(CannotCheck, match="both an artifact and") if refused else nullcontext():
+        assert judge(task, b"", path=path, files={path: b""}).accepted
+
+
+def named(name, *argv):
+    """Judges the text `bad` under `name`, beside a trusted file that says `good`."""
+    task = manifest(f'kind = "command"\nrun = {json.dumps(argv)}\nfiles = ["ok"]', "**", 'exclude = ["ok"]')
+    return judge(task, b"bad\n", path=name, files={"ok": b"good\n"})
+
+
+@pytest.mark.parametrize(
+    ("name", "argv"),
+    [
+        ("a=b", ["awk", "/bad/ { exit 1 }", "{artifact}"]),
+        ("--help", ["sh", "-c", 'grep good "$RECEIPT_CHECKER_ARTIFACT"']),
+        ("x ok", ["sh", "-c", "grep -q good $RECEIPT_CHECKER_ARTIFACT"]),
+        ("o[k]", ["sh", "-c", "grep good $RECEIPT_CHECKER_ARTIFACT"]),
+        ("o*", ["sh", "-c", "grep good $RECEIPT_CHECKER_ARTIFACT"]),
+        ("x;true", ["sh", "-c", "grep good {artifact}"]),
+        ("x;true", ["sh", "-c", "{artifact}"]),
+        ("$(echo ok)", ["sh", "-c", 'grep good "{artifact}"']),
+        ("true", ["sh", "-c", "{artifact}"]),
+        ("ok/x", ["true"]),
+    ],
+)
+def test_a_delivered_name_is_only_a_name(name, argv):
+    assert named(name, *argv).reasons == ["command_failed"]
+
+
+def test_a_delivered_name_is_not_looked_up_as_a_program():
+    assert not named("true", "{artifact}").accepted
+
+
+def test_a_relative_path_entry_finds_no_delivered_program(monkeypatch):
+    monkeypatch.setenv("PATH", ".", prepend=":")
+    assert named("a", "sh", "-c", 'echo ":$PATH" | grep -qv ":[.]"').accepted
+
+
+@pytest.mark.parametrize("argv", [["grep", "bad", "{artifact}"], ["sh", "-c", 'grep bad "{artifact}"']])
+@pytest.mark.parametrize("name", ["Q1 - final (2).txt", "pages/[id].txt", "café=1.txt"])
+def test_an_everyday_name_reaches_the_command(name, argv):
+    assert named(name, *argv).accepted
+
+
+@pytest.mark.parametrize("name", ["../escaped", ".git/config", "a/.GIT/x"])
+def test_no_path_is_written_outside_the_folder_or_as_gits_own(name):
+    assert "written safely" in named(name, "true").blocking[0].message

@@ -52,7 +52,7 @@ def test_a_mistake_is_exit_2_with_its_cause(clone, arguments, cause):
 
 
 def test_outside_a_repository_and_without_git(clone):
-    assert Clone(clone.path.parent).cli("check").blocked("not in a git repository")
+    assert Clone(clone.path.parent).cli("check").stopped("not in a git repository")
     command = clone.run("which", "receipt-checker").out.strip()
     done = clone.run(command, "check", env={"PATH": os.path.dirname(command)})
     assert (done.status, done.err.splitlines()[0]) == (2, "error: git was not found on PATH.")

@@ -237,5 +237,25 @@ def test_a_filter_on_json_files_costs_no_unstaged_work(guarded):
 def test_a_filter_that_cannot_be_turned_off_stops_before_any_receipt(clone):
     clone.write({".git/info/attributes": "*.json filter=tidy\n"})
     clone.stage({REPORT: RIGHT})
-    assert clone.cli("stage").blocked("a git filter applies")
+    assert clone.cli("stage").stopped("a git filter applies")
     assert not (clone.path / ".receipts/inventory").exists()
+
+
+@pytest.mark.parametrize("beside", ["notes.txt", ".receipt-checker.txt", REPORT])
+def test_a_repair_of_a_broken_base_brings_nothing_else(clone, beside):
+    clone.sneak({TASK: "["})
+    clone.land()
+    clone.stage({TASK: INVENTORY, beside: WRONG})
+    assert clone.cli("check").stopped("are broken")
+    clone.sneak()
+    assert clone.cli("check", "--commit", "HEAD").stopped("are broken")
+
+
+@pytest.mark.parametrize(("named", "used"), [("\u00e9", "e\u0301"), ("e\u0301", "\u00e9")])
+@pytest.mark.parametrize("pattern", ["{}/*.json", "{}/a.json"])
+def test_another_unicode_form_is_the_same_path(hooked, named, used, pattern):
+    policy = f'version = 1\nrequire_task = ["caf{named}/**"]'
+    hooked.land({TASK: INVENTORY.replace(REPORT, pattern.format(named)), POLICY: policy})
+    assert hooked.commit({f"{used}/a.json": WRONG, f"caf{used}/x": ""}).blocked("wrong_total", "no_task")
+    hooked.git("reset")
+    assert hooked.commit({f"{used}/a.json": RIGHT}, message="x\n\nCompletes-Task: inventory").status == 0

@@ -72,7 +72,7 @@ def test_the_base_may_have_moved_on_the_remote(hooked):
     other.sneak({"theirs.txt": ""})
     other.git("push")
     hooked.sneak({"mine.txt": ""})
-    assert hooked.push("+HEAD:main").blocked("git fetch origin")
+    assert hooked.push("+HEAD:main").stopped("git fetch origin")
 
 
 def test_a_receipt_survives_rebase_squash_and_a_formatter(hooked):

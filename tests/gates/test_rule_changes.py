@@ -62,3 +62,11 @@ def test_a_new_task_for_a_wrong_file_passes_with_a_warning(landed):
     landed.stage({".receipt-checker/tasks/old.toml": INVENTORY.replace(REPORT, "old.json")})
     done = landed.cli("check")
     assert (done.status, "old.json (task old) would fail" in done.out) == (0, True)
+
+
+def test_a_change_cannot_raise_the_limits_of_its_own_preview(landed):
+    landed.sneak({POLICY: "version = 1\nlimits.max_bytes = 1000"})
+    landed.land()
+    landed.sneak({POLICY: "version = 1\nlimits.max_bytes = 100000", STOCK: MOVED_STOCK + "\n" * 1000})
+    (effect,) = landed.ask("check", "--commit", "HEAD").json["rule_changes"]["effects"]
+    assert effect["effect"] == "unchecked"

@@ -16,7 +16,7 @@ from tests.support.examples import (
     WRONG,
     report,
 )
-from tests.support.tools import needs, ssh_key
+from tests.support.tools import forged, needs, ssh_key
 
 RELEASES = {POLICY: 'version = 1\nbases = ["release/*"]'}
 
@@ -73,7 +73,7 @@ def test_the_first_push(empty, tmp_path):
     assert "unprotected" in server.cli("install", "--server").out
     empty.git("remote", "add", "origin", str(server.path))
     empty.sneak({**BASE, REPORT: WRONG}, message="Old\n\nCompletes-Task: retired")
-    assert empty.push("HEAD:refs/heads/side").blocked("Push that branch first")
+    assert empty.push("HEAD:refs/heads/side").stopped("Push that branch first")
     assert empty.push("main").blocked("wrong_total")
     empty.deliver({REPORT: RIGHT})
     assert empty.push("main", "HEAD:refs/heads/side").status == 0
@@ -149,7 +149,7 @@ def test_an_old_signed_commit_cannot_bring_weaker_rules_back(served, sign):
 def test_a_signers_file_that_is_gone_fails_closed(served):
     served.remote.git("config", "receipt-checker.ruleSigners", "absent")
     served.sneak({TASK: WEAK})
-    assert served.push("HEAD:main").blocked("not a file")
+    assert served.push("HEAD:main").stopped("not a file")
 
 
 @needs("ssh-keygen")
@@ -160,7 +160,7 @@ def test_a_schema_is_a_rule_even_if_the_artifact_glob_matches_it(served, sign):
             "d/s.json": "false",
         }
     )
-    served.remote.git("fetch", str(served.path), "agent:main")
+    served.land_past_the_server()
     served.sneak({"d/s.json": "{}"})
     assert served.push("HEAD:main").blocked("unsigned_rule_change")
 
@@ -175,3 +175,101 @@ def test_a_tag_or_hotfix_belongs_to_the_release_branch_that_it_grew_from(served)
     served.git("tag", "v1")
     assert served.commit({REPORT: report(note="hotfix")}).status == served.push("v1", "agent").status == 0
     assert served.push("--no-verify", "+agent:main").blocked("wrong_rows")
+
+
+@pytest.fixture
+def relaxed_once(served, sign):
+    """The tips of main before, while and after its rules were weaker."""
+    tips = [served.git("rev-parse", "HEAD")]
+    for task in (WEAK, INVENTORY):
+        served.sneak({TASK: task})
+        sign("lead")
+        assert served.push("HEAD:main").status == 0
+        tips.append(served.git("rev-parse", "HEAD"))
+    return tips
+
+
+@needs("ssh-keygen")
+def test_no_rewind_or_new_release_brings_old_signed_rules_back(served, relaxed_once):
+    before, weak, _ = relaxed_once
+    assert served.push(f"+{before}:main").blocked("unsigned_rule_change", "drops a commit")
+    assert served.push(f"{weak}:refs/heads/release/1").blocked("unsigned_rule_change")
+    assert served.push(f"{before}:refs/heads/release/1").status == 0
+    assert served.push(f"{weak}:release/1").blocked("unsigned_rule_change")
+    served.sneak({"notes.txt": "a mistake"})
+    assert served.push("HEAD:main").status == served.push("+HEAD~:main").status == 0
+
+
+@needs("ssh-keygen")
+def test_a_signer_can_start_a_release_from_old_rules_but_not_by_an_old_signature(
+    served, sign, relaxed_once, monkeypatch
+):
+    served.git("reset", "--hard", relaxed_once[1])
+    with monkeypatch.context() as patch:
+        patch.setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z")
+        sign("lead")
+    assert served.push("HEAD:refs/heads/release/1").blocked("before the rules last changed")
+    served.sneak()
+    sign("lead")
+    assert served.push("HEAD:refs/heads/release/1").status == 0
+
+
+@needs("ssh-keygen")
+def test_rules_that_were_signed_for_a_release_do_not_pass_to_the_default_base(served, sign):
+    assert served.push("HEAD:refs/heads/release/1", "HEAD:refs/heads/release/2").status == 0
+    served.sneak({TASK: WEAK})
+    sign("lead")
+    assert served.push("HEAD:release/1").status == 0
+    assert served.push("HEAD:main").blocked("for another base")
+    served.sneak()
+    sign("lead")
+    assert served.push("HEAD:main").status == served.push("HEAD:release/2").status == 0
+
+
+@needs("ssh-keygen")
+def test_a_rule_signer_may_be_listed_for_another_namespace_first(served, sign, tmp_path):
+    line = (tmp_path / "rule_signers").read_text()
+    (tmp_path / "rule_signers").write_text(line.replace("lead", 'other namespaces="file"', 1) + line)
+    served.sneak({TASK: WEAK})
+    sign("lead")
+    assert served.push("HEAD:main").status == 0
+
+
+@needs("ssh-keygen")
+def test_only_an_ssh_signature_counts(served, sign, tmp_path):
+    """The server's own keyring may trust any number of PGP keys."""
+    status = ["NEWSIG", "GOODSIG 1 Anyone", f"VALIDSIG {'1' * 40}", "TRUST_ULTIMATE 0 pgp"]
+    (gpg := tmp_path / "gpg").write_text(
+        "#!/bin/sh\ncat >/dev/null\n" + "".join(f"echo '[GNUPG:] {line}'\n" for line in status)
+    )
+    gpg.chmod(0o755)
+    served.sneak({TASK: WEAK})
+    header, _, message = served.git("cat-file", "commit", "HEAD").partition("\n\n")
+    armor = "gpgsig -----BEGIN PGP SIGNATURE-----\n \n -----END PGP SIGNATURE-----"
+    tip = served.git(
+        "hash-object", "-w", "-t", "commit", "--stdin", stdin=f"{header}\n{armor}\n\n{message}\n"
+    )
+    served.remote.git("config", "gpg.program", str(gpg))
+    served.git("push", "origin", f"{tip}:refs/heads/side")
+    served.remote.git("verify-commit", tip)
+    assert served.push(f"{tip}:main").blocked("unsigned_rule_change")
+
+
+@needs("ssh-keygen")
+def test_a_reference_with_any_extension_is_a_rule(served, sign):
+    task = WEAK.replace(REPORT, "d/**").replace("{}", '{ "$ref" = "d/limits.def" }')
+    served.sneak(
+        {TASK: f'format = "json"\n{task}[[check]]\nkind = "command"\nrun = ["true"]', "d/limits.def": "{}"}
+    )
+    served.land_past_the_server()
+    served.deliver({"d/limits.def": "true"})
+    assert served.push("HEAD:main").blocked("unsigned_rule_change")
+
+
+def test_a_receipt_vouches_only_for_deferred_checks(served):
+    checks = '[[check]]\nkind = "command"\nrun = ["true"]\n[[check]]\nkind = "confirmation"\n'
+    served.land({TASK: f'{INVENTORY}\n{checks}on_unknown = "allow"'})
+    served.deliver({REPORT: RIGHT})
+    (path,) = served.receipts()
+    served.sneak({path: None} | forged(served.read(path).replace("UNKNOWN", "PASS"), path))
+    assert served.push().blocked("stale_receipt")

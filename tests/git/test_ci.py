@@ -49,7 +49,7 @@ def request_open(clone):
 def test_a_shallow_checkout_fetches_only_when_asked(request_open, monkeypatch):
     runner = checkout(request_open, "refs/heads/agent")
     monkeypatch.setenv("GITHUB_BASE_REF", "main")
-    assert runner.cli("check", "--commit", "HEAD").blocked("+refs/heads/main:refs/remotes/origin/main")
+    assert runner.cli("check", "--commit", "HEAD").stopped("+refs/heads/main:refs/remotes/origin/main")
     runner.git("fetch", "--depth=1", "origin", "main")
     done = runner.cli("check", "--commit", "HEAD")
     assert (done.status, "git fetch --unshallow" in done.err) == (2, True)
@@ -137,3 +137,37 @@ def test_the_push_that_creates_a_release_branch_is_judged_by_the_default_base(cl
     assert on_github(runner, {"created": True}, GITHUB_REF="refs/heads/release/1").blocked("wrong_total")
     first = {"CI_PIPELINE_SOURCE": "push", "CI_COMMIT_BEFORE_SHA": "0" * 40}
     assert on_gitlab(runner, CI_COMMIT_BRANCH="release/1", **first).blocked("wrong_total")
+
+
+@pytest.mark.parametrize(
+    ("message", "reason"),
+    [("Completes-Task: inventory", "missing_artifact"), ("Assisted-by: x", "forbidden_path")],
+)
+def test_every_commit_behind_a_merge_commit_is_read(clone, monkeypatch, message, reason):
+    clone.sneak({"notes.txt": "edited"}, message=f"Old\n\n{message}")
+    padding = "commit refs/heads/agent\ncommitter A <a@example.invalid> 9 +0000\ndata 0\n"
+    clone.git("fast-import", stdin=f"{padding}from refs/heads/agent^0\n" + padding * 60)
+    clone.land({POLICY: 'version = 1\nagents.forbid = ["notes.txt"]'})
+    clone.git("switch", "--detach", "origin/main")
+    clone.git("merge", "agent")
+    clone.git("push", "origin", "HEAD:refs/pull/1/merge")
+    runner = checkout(clone, "refs/pull/1/merge")
+    runner.git("fetch", "--depth=2", "origin", "main", "refs/pull/1/merge")
+    monkeypatch.setenv("GITHUB_BASE_REF", "main")
+    assert runner.cli("check", "--commit", "HEAD").stopped("too shallow")
+    assert runner.ask("check", "--commit", "HEAD", "--fetch").reasons == [reason]
+
+
+@needs("git-lfs")
+def test_the_bases_lfs_content_is_fetched(clone, monkeypatch):
+    clone.git("lfs", "install", "--local")
+    clone.git("remote", "set-url", "origin", clone.remote.path.as_uri())
+    clone.sneak({".gitattributes": f"{STOCK} filter=lfs -text\n"})
+    clone.git("add", "--renormalize", STOCK)
+    clone.sneak()
+    clone.git("push", "origin", "HEAD:main")
+    clone.deliver({STOCK: clone.read(STOCK) + "\n", REPORT: RIGHT})
+    clone.git("push", "origin", "agent")
+    runner = checkout(clone, "refs/heads/agent")
+    monkeypatch.setenv("GITHUB_BASE_REF", "main")
+    assert runner.cli("check", "--commit", "HEAD", "--fetch").status == 0

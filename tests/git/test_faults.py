@@ -62,7 +62,7 @@ def test_a_write_that_fails_half_way(busy):
 
 def test_a_held_index_lock(busy):
     busy.write({".git/index.lock": "another git's"})
-    assert busy.cli("stage").blocked("Cannot update the index", "index.lock")
+    assert busy.cli("stage").stopped("Cannot update the index", "index.lock")
     assert busy.read(".git/index.lock") == "another git's"
     busy.write({".git/index.lock": None})
     recovers(busy)
@@ -73,7 +73,7 @@ def test_a_planted_folder_link_is_refused(busy, tmp_path, link):
     (outside := tmp_path / "outside").mkdir()
     (busy.path / link).parent.mkdir(parents=True, exist_ok=True)
     (busy.path / link).symlink_to(outside)
-    assert busy.commit().blocked(f"{link} is a link")
+    assert busy.commit().stopped(f"{link} is a link")
     assert list(outside.iterdir()) == []
     (busy.path / link).unlink()
     recovers(busy)

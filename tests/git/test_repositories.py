@@ -153,3 +153,34 @@ def test_a_server_defers_lfs_content_that_it_lacks(lfs, input_too):
     assert (done.status, "deferred to CI" in done.text) == (0, True)
     lfs.sneak({REPORT: WRONG})
     assert lfs.push("--no-verify", "HEAD").blocked("stale_receipt")
+
+
+def pointer_to(text, size=None):
+    digest = hashlib.sha256(text.encode()).hexdigest()
+    return f"version https://git-lfs.github.com/spec/v1\noid sha256:{digest}\nsize {size or len(text)}\n"
+
+
+@pytest.mark.parametrize("rest", ["", WRONG, "\n" * 1024 + WRONG], ids=len)
+def test_a_pointer_counts_only_where_the_base_uses_lfs(clone, rest):
+    clone.remote.cli("install", "--server")
+    clone.deliver({REPORT: RIGHT})
+    clone.land()
+    clone.sneak({REPORT: pointer_to(RIGHT) + rest})
+    assert clone.push().blocked("invalid_json")
+    clone.sneak({".gitattributes": "reports/* filter=lfs\n"})
+    assert clone.push("HEAD:main").blocked("not_a_file" if rest else "lfs_content_missing")
+
+
+@pytest.mark.parametrize(
+    ("size", "stored", "reasons"),
+    [
+        (None, RIGHT, []),
+        (None, RIGHT.replace("  ", "\t "), ["lfs_content_missing"]),
+        (9, RIGHT, ["lfs_content_missing"]),
+    ],
+)
+def test_lfs_content_has_to_match_its_size_and_digest(clone, size, stored, reasons):
+    digest = hashlib.sha256(RIGHT.encode()).hexdigest()
+    clone.write({f".git/lfs/objects/{digest[:2]}/{digest[2:4]}/{digest}": stored})
+    clone.stage({".gitattributes": "reports/* filter=lfs\n", REPORT: pointer_to(RIGHT, size)})
+    assert clone.ask("check").reasons == reasons

@@ -107,3 +107,22 @@ def test_confirming_one_check_says_nothing_of_another(clone, key):
 )
 def test_what_cannot_be_confirmed(clone, key, task, check, file, cause):
     assert cause in clone.ask("confirm", task, "--check", check, "--key", key.with_name(file)).json["error"]
+
+
+def test_a_key_may_be_listed_for_another_namespace_first(clone, key):
+    public = key.with_suffix(".pub").read_text()
+    clone.land({SIGNERS: f'git namespaces="git" {public}warehouse {public}'})
+    confirm(clone, key)
+    assert delivery(clone) == ["PASS"]
+    clone.land({SIGNERS: f'git namespaces="git" {public}'})
+    assert delivery(clone) == ["UNKNOWN", "invalid_confirmation"]
+
+
+def test_prune_never_destroys_a_confirmation_that_is_in_no_commit(clone, key):
+    path = confirm(clone, key)
+    envelope = clone.read(path)
+    clone.git("restore", "--staged", PICK_LIST)
+    assert (clone.ask("prune").json["removed"], clone.read(path)) == ([path], envelope)
+    clone.git("add", path)
+    clone.write({path: None})
+    assert (clone.ask("prune").json["removed"], clone.attempt("show", f":{path}").out) == ([], envelope)

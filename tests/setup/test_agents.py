@@ -71,7 +71,7 @@ def test_other_settings_are_not_disturbed(clone, agent):
 @pytest.mark.parametrize("text", ["// mine\n{}", "[]", '{"hooks": {"Stop": 1}}', '{"a": 1, "a": 2}'])
 def test_settings_that_cannot_be_merged_are_left_alone(clone, text):
     clone.write({".claude/settings.json": text})
-    assert clone.cli("install", "--agent", "claude").blocked("left alone", "agent-stop")
+    assert clone.cli("install", "--agent", "claude").stopped("left alone", "agent-stop")
     assert clone.read(".claude/settings.json") == text
 
 

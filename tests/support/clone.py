@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 from decimal import Decimal
@@ -34,7 +35,16 @@ class Done(NamedTuple):
         return [reason for result in self.json["results"] for reason in result["reasons"]]
 
     def blocked(self, *words):
-        return self.status != 0 and all(word in self.text for word in words)
+        """Exit 1, by a verdict."""
+        return self.status == 1 and not self._could_not_check and all(word in self.text for word in words)
+
+    def stopped(self, *words):
+        """Exit 2, or git's own exit 1 after a hook that could not check."""
+        return self.status != 0 and self._could_not_check and all(word in self.text for word in words)
+
+    @property
+    def _could_not_check(self):
+        return self.status == 2 or bool(re.search(r"(?m)^(remote: )?error: (?!failed to push)", self.text))
 
 
 class Clone:
@@ -129,6 +139,10 @@ class Clone:
         other = self.other()
         other.sneak(files)
         other.git("push", "origin", "main")
+        self.git("fetch", "origin")
+
+    def land_past_the_server(self):
+        self.remote.git("fetch", str(self.path), "HEAD:main")
         self.git("fetch", "origin")
 
     def other(self, *options):

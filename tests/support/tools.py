@@ -1,6 +1,8 @@
 """Outside programs, and short ways to judge bytes."""
 
+import hashlib
 import io
+import json
 import os
 import shutil
 import subprocess
@@ -20,6 +22,15 @@ def ssh_key(folder, name):
     """The private key's path, and its line for an allowed-signers file."""
     subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "", "-f", folder / name], check=True)
     return folder / name, f"{name} {(folder / f'{name}.pub').read_text()}"
+
+
+def forged(text, like):
+    """A receipt with this text, under the name that its content gives. `like` is another of its slot."""
+    stated = json.loads(text)
+    for check in stated["predicate"]["checks"]:
+        del check["criterion"], check["evidence"], check["reason"]
+    digest = hashlib.sha256(json.dumps(stated, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+    return {f"{like[: -len('0123456789ab.json')]}{digest[:12]}.json": text}
 
 
 def as_bytes(content):

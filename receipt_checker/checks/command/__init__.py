@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar
 
 from receipt_checker import globs
+from receipt_checker.errors import BadData
 from receipt_checker.evidence.check import PATHS, Check, Needs
 from receipt_checker.evidence.sources import Artifact, Sources
 from receipt_checker.files import File, Obstacle
 from receipt_checker.findings import Outcome
 
-PLACEHOLDER = "{artifact}"
 _DEFAULT_TIMEOUT = 60
 
 
@@ -47,31 +47,25 @@ class Command(Check):
         return [path for path in self.prepare(sources) if path not in delivered]
 
     def run(self, artifacts: Sequence[Artifact], sources: Sources) -> Outcome:
-        from receipt_checker.checks.command import verifier
+        from receipt_checker.checks.command import names, verifier
 
         paths = [artifact.path for artifact in artifacts]
         files: dict[str, File] = {path: sources.file(path) for path in self.bound_files(sources, paths)}
         files |= {artifact.path: artifact.file for artifact in artifacts}
         try:
-            findings = verifier.run(self._arguments(paths), files, paths, self.timeout)
+            names.refuse_misleading(paths, files, self.argv)
+            findings = verifier.run(names.arguments(self.argv, paths), files, paths, self.timeout)
+        except BadData as error:
+            return Outcome.failed(verifier.FAILED, error.message)
         except verifier.NotStarted as error:
             return Outcome.unknown("command_not_run", f"{self.argv[0]} could not be started: {error}")
         return findings.outcome("the command exited with status 0")
-
-    def _arguments(self, paths: list[str]) -> list[str]:
-        # A delivered name must never be taken for an option.
-        safe = [f"./{path}" if path.startswith(("-", "@")) else path for path in paths]
-        expanded = (
-            [word.replace(PLACEHOLDER, path) for path in safe] if PLACEHOLDER in word else [word]
-            for word in self.argv
-        )
-        return [word for words in expanded for word in words]
 
     def _select(self, sources: Sources) -> list[str]:
         selected: set[str] = set()
         for pattern in self.patterns:
             if not globs.is_glob(pattern):
-                if sources.claim(pattern) is None or sources.base.get(pattern) is not None:
+                if not sources.claim(pattern) or sources.base.get(pattern) is not None:
                     sources.file(pattern)
                     selected.add(pattern)
                 continue
@@ -81,10 +75,11 @@ class Command(Check):
 
     def _refuse_overlap(self, path: str, sources: Sources) -> None:
         """A delivered file replaces the base's. That must not happen to one singled out as trusted."""
-        claim = globs.specificity(sources.claim(path) or path)
+        claims = sources.claim(path) or [path]
         for pattern in self.patterns:
-            if globs.matches(pattern, path) and globs.specificity(pattern) > claim:
+            if globs.matches(pattern, path) and not any(globs.covers(pattern, claim) for claim in claims):
                 raise sources.broken(
                     f"{path} is both an artifact and one of the command's trusted files ({pattern}), "
-                    "so a change could replace it; the task needs an exclude for it"
+                    "so a change could replace it; the task needs an exclude for it or, if it is meant to be "
+                    f"replaced, {claims[0]} among the files in place of {pattern}"
                 )

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from receipt_checker import formats
+from receipt_checker.checks.command.names import as_path
 from receipt_checker.errors import BadData
 from receipt_checker.files import File
 from receipt_checker.findings import Findings
@@ -20,7 +21,7 @@ from receipt_checker.limits import MAX_OWN_FILE, MIB
 from receipt_checker.results import NOT_EVALUATED, Finding
 from receipt_checker.values import brief
 
-_FAILED = "command_failed"
+FAILED = "command_failed"
 _TAIL_LINES = 15
 # These would lead the verifier back to the work tree, in place of the judged bytes.
 _HIDDEN_VARIABLES = ("GIT_", "GITHEAD_", "PRE_COMMIT", "PYTHONPATH", "OLDPWD")
@@ -57,7 +58,7 @@ def _lay_out(folder: Path, files: Mapping[str, File]) -> None:
     for path, file in files.items():
         # git's own checks are optional on a server, so a pushed tree may hold any name.
         if any(part.lower() in ("", ".", "..", ".git") for part in path.split("/")):
-            raise NotStarted(f"{path} is not a path that can be written safely")
+            raise BadData(f"{path} is not a path that can be written safely")
         target = folder / path
         target.parent.mkdir(parents=True, exist_ok=True)
         # Exclusive, since on a disk that ignores case a delivered file could overwrite a trusted one.
@@ -69,8 +70,10 @@ def _lay_out(folder: Path, files: Mapping[str, File]) -> None:
 def _environment(folder: str, delivered: list[str]) -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items() if not name.startswith(_HIDDEN_VARIABLES)}
     # An IDE starts git without the virtual environment on PATH.
-    path = os.pathsep.join((kept.get("PATH", os.defpath), os.path.dirname(sys.executable)))
-    return kept | {"PATH": path, "PWD": folder, "RECEIPT_CHECKER_ARTIFACT": delivered[0]}
+    folders = [*os.get_exec_path(), os.path.dirname(sys.executable)]
+    # An empty or relative entry would let a delivered file stand in for a program.
+    path = os.pathsep.join(filter(os.path.isabs, folders))
+    return kept | {"PATH": path, "PWD": folder, "RECEIPT_CHECKER_ARTIFACT": as_path(delivered[0])}
 
 
 def _wait(process: subprocess.Popen[bytes], timeout: float) -> int | None:
@@ -105,7 +108,7 @@ def _findings(
         )
         lines = [line[:200] for text in (output, errors) for line in _last_lines(text)]
         message = "\n".join([f"the command {ending}", *lines])
-        findings.add(Finding(_FAILED, message, expected=0, observed=status))
+        findings.add(Finding(FAILED, message, expected=0, observed=status))
     return findings
 
 
@@ -121,7 +124,7 @@ def _reported(output: bytes, delivered: list[str]) -> Iterator[Finding]:
     if report is None:
         # What may be a report of failures must not pass for want of being read.
         if len(output) > MAX_OWN_FILE // 2 or re.search(rb'"(findings|reasons)"\s*:', output):
-            yield Finding(_FAILED, "the command's report is not valid JSON, or is too large")
+            yield Finding(FAILED, "the command's report is not valid JSON, or is too large")
         return
     listed = report.get("findings") or report.get("reasons") or []
     for entry in listed if isinstance(listed, list) else [listed]:
@@ -140,7 +143,7 @@ def _finding(entry: dict[str, Any], delivered: list[str]) -> Finding:
     code, line, at, path = (entry.get(name) for name in ("code", "line", "at", "path"))
     usable = isinstance(code, str) and re.fullmatch(r"[a-z][a-z0-9_]{0,63}", code) and code != NOT_EVALUATED
     return Finding(
-        str(code) if usable else _FAILED,
+        str(code) if usable else FAILED,
         str(entry.get("message") or f"the verifier reported {code}")[:1000],
         at[:200] if isinstance(at, str) else None,
         brief(entry.get("expected")),

@@ -1,0 +1,68 @@
+"""Hooks delete nothing, so a file that a branch added and then renamed or dropped leaves its receipt."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from functools import cached_property
+
+from receipt_checker.errors import CannotCheck
+from receipt_checker.files import File
+from receipt_checker.gates.trust import Trust
+from receipt_checker.git import history
+from receipt_checker.git.snapshots import Snapshot
+from receipt_checker.globs import OWN_DIRS
+from receipt_checker.receipts.names import Slot, parse_name
+from receipt_checker.receipts.store import ReceiptStore
+
+
+def leftovers(trust: Trust, snapshot: Snapshot, changed: Collection[str], tips: list[str]) -> set[str]:
+    """The receipts among `changed` that are inert. Any other receipt of an absent file claims that file."""
+    present = [path for path in changed if path in snapshot.entries]
+    slots = {path: slot for path in present if (slot := parse_name(path))}
+    widowed = {
+        path: slot for path, slot in slots.items() if slot.artifact and slot.artifact not in snapshot.entries
+    }
+    if not widowed or trust.base is None:
+        return set()
+    repo = trust.store.repo
+    commits = history.commits(repo, tips, trust.base.commit) if tips else []
+    once_there = history.paths_changed(repo, (commit.oid for commit in commits))
+    successors = _Successors(trust, snapshot, [path for path in present if not path.startswith(OWN_DIRS)])
+    on_default = trust.default.snapshot.entries if trust.default else {}
+    return {
+        path
+        for path, slot in widowed.items()
+        if on_default.get(path) == snapshot.entries[path]
+        or (_is_claimed(trust, slot) and (slot.artifact in once_there or successors.may_replace(slot)))
+    }
+
+
+def _is_claimed(trust: Trust, slot: Slot) -> bool:
+    return any(task.id == slot.task for task in trust.rules.claiming(slot.artifact or ""))
+
+
+class _Successors:
+    """The changed files that an absent one may have been renamed to. An amend or a squash hides renames."""
+
+    def __init__(self, trust: Trust, snapshot: Snapshot, paths: list[str]) -> None:
+        self._trust = trust
+        self._snapshot = snapshot
+        self._paths = paths
+        self._receipts = ReceiptStore(snapshot)
+
+    def may_replace(self, slot: Slot) -> bool:
+        named = {digest for receipt in self._receipts.well_formed(slot) for _, digest in receipt.subjects}
+        return bool(named) and (slot.task in self._tasks or not named.isdisjoint(self._digests))
+
+    @cached_property
+    def _tasks(self) -> set[str]:
+        return {task.id for path in self._paths for task in self._trust.rules.claiming(path)}
+
+    @cached_property
+    def _digests(self) -> set[str]:
+        digests = set()
+        for path in self._paths:
+            with suppress(CannotCheck):
+                file = self._snapshot.get(path)
+                if isinstance(file, File) and file.size <= self._trust.rules.policy.limits.max_bytes:
+                    digests.add(file.sha256())
+        return digests

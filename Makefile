@@ -1,9 +1,12 @@
 PYTHON ?= python3
 
-.PHONY: test demo lint bench schemas clean
+.PHONY: test lowest demo lint bench schemas clean
 
 test: .venv/.ready
 	.venv/bin/pytest -n auto
+
+lowest: .venv-lowest/.ready
+	.venv-lowest/bin/pytest -n auto tests/formats tests/checks tests/tasks tests/test_version_1.py
 
 demo: .venv-demo/.ready
 	.venv-demo/bin/receipt-checker demo
@@ -21,9 +24,10 @@ schemas: .venv/.ready
 	for name in task policy receipt; do .venv/bin/receipt-checker schema $$name > docs/schemas/$$name.schema.json; done
 
 clean:
-	rm -rf .venv .venv-demo .venv-bench dist
+	rm -rf .venv .venv-lowest .venv-demo .venv-bench dist
 
 .venv/.ready: WHAT = --editable '.[test]'
+.venv-lowest/.ready: WHAT = --no-compile --editable . hypothesis pytest pytest-xdist $$($(PYTHON) tests/lowest.py)
 .venv-demo/.ready: WHAT = --editable .
 .venv-bench/.ready: WHAT = '.[bench]'
 

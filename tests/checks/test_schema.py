@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from receipt_checker import CannotCheck
+from receipt_checker.formats import bounds
 from receipt_checker.values import to_json
 from tests.support.tools import run
 
@@ -124,3 +125,84 @@ def test_a_decimal_bound_holds_in_every_format(path, text):
     assert against({"properties": {"p": {"minimum": Decimal("0.01")}}}, text, path).reasons == [
         "schema_violation"
     ]
+
+
+def uses_of(pattern, text):
+    """Schemas and values that are valid only if the pattern does not match."""
+    return [
+        ({"not": {"pattern": pattern}}, text),
+        ({"patternProperties": {pattern: False}}, {text: 1}),
+        ({"propertyNames": {"not": {"pattern": pattern}}}, {text: 1}),
+        ({"patternProperties": {"": {"not": {"pattern": pattern}}}}, {"a": text}),
+        ({"not": {"$ref": "#/default"}, "default": {"pattern": pattern}}, text),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text"),
+    [
+        ("(?i)^a$", "A"),
+        ("(?m)^b$", "a\nb"),
+        ("(?x) a \\s b # note", "a b"),
+        ("(?P<s>a)(?<u>b)", "ab"),
+        ("(?-s:a.)", "ab"),
+        (r"\(?s\)[(?s)*+]\++\p{L}+", "s)s+é"),
+        ("^( ?s)[^]][a b]", " sa "),
+        (r"a[\s\S]b", "a\nb"),
+    ],
+)
+def test_a_pattern_works(pattern, text):
+    for schema, value in uses_of(pattern, text):
+        assert against(schema, to_json(value)).reasons == ["schema_violation"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "cause"),
+    [
+        ("(?s)a.b", "flag s"),
+        ("a(?is:.)b", "flag s"),
+        (r"\\(?s).", "flag s"),
+        (r"(?u)\w", "flag u"),
+        ("a(?R)b", "flag R"),
+        ("(?x)( ?s).", "flag x"),
+        ("(?x)[a b]", "flag x"),
+        ("a++a", "possessive"),
+        ("[[:alpha:]]", "POSIX"),
+    ],
+)
+def test_a_pattern_that_would_be_misread_is_an_error(pattern, cause):
+    for schema, value in uses_of(pattern, "a\nb"):
+        with pytest.raises(CannotCheck, match=cause):
+            against(schema, to_json(value))
+
+
+def test_patterns_are_vetted_inline_and_behind_a_reference():
+    with pytest.raises(CannotCheck, match="flag s"):
+        run('kind = "schema"\ninline.not.pattern = "(?s)."', "1")
+    with pytest.raises(CannotCheck, match="flag s"):
+        against({"$ref": "b.json"}, "1", **{"s/b.json": '{"anyOf": [{"pattern": "(?s)."}]}'})
+
+
+def test_data_named_pattern_is_no_pattern():
+    data = {"pattern": "(?s)."}
+    assert against({"const": data, "examples": [data]}, to_json(data)).accepted
+
+
+DIGITS = st.sampled_from([0, 1, -1, 3, 10, 10**14 - 1, 10**15 - 1, 900719925474099, 2**53 - 1, 2**53 + 1])
+SCALED = st.one_of(DIGITS, st.builds("{}e{}".format, DIGITS, st.integers(-25, 25)).map(Decimal))
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(BOUNDS), SCALED, st.data())
+def test_the_quick_validator_agrees_with_the_exact_one(keyword, limit, data):
+    near = st.sampled_from([limit, Decimal(limit), int(limit), int(limit) + 1, Decimal("-0.0")])
+    # The library changes its way of finding repeats with the length of the array.
+    items = data.draw(st.lists(st.one_of(near, SCALED), max_size=3)) + data.draw(
+        st.sampled_from([[], [*"abcdefghijklmnopqrst"]])
+    )
+    for schema in ({"items": {keyword: limit}}, {"uniqueItems": True}):
+        quick = against(schema, to_json(items)).accepted
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(bounds, "has_only_short_numbers", lambda outline: False)
+            assert against(schema, to_json(items)).accepted == quick
+        assert jsonschema.Draft202012Validator(schema).is_valid(items) == quick

@@ -1,14 +1,14 @@
 """`schema`: the artifact satisfies a JSON Schema."""
 
-import operator
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from decimal import Decimal
-from functools import cache
+from functools import cache, partial
 from typing import Any, ClassVar, NamedTuple
 from urllib.parse import quote, unquote
 
 from receipt_checker import formats
+from receipt_checker.checks.schema import patterns
+from receipt_checker.checks.schema.keywords import EXACT_KEYWORDS, is_short
 from receipt_checker.errors import CannotCheck
 from receipt_checker.evidence.check import PATH, DocumentCheck, Needs
 from receipt_checker.evidence.sources import Sources
@@ -19,14 +19,17 @@ from receipt_checker.formats.normal import normalise
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.results import Finding
 from receipt_checker.tables.columns import typed_value
-from receipt_checker.values import brief, canonical, is_number, show
+from receipt_checker.values import brief, show
 
 _ROOT = "base:///"
 _MASK = "\ue000"
 
 
 class _Compiled(NamedTuple):
-    """`quick` leaves the numeric bounds to the library, which is exact while all numbers are short."""
+    """A schema's validators, and the files that it is made of.
+
+    `quick` leaves the numeric bounds to the library, which is exact while all numbers are short.
+    """
 
     exact: Callable[[], Any]
     quick: Any
@@ -82,18 +85,35 @@ class Schema(DocumentCheck):
     def _compile(self, sources: Sources) -> _Compiled:
         loaded: dict[str, Any] = {}
         quick = self._validator(sources, loaded, {})
-        short = all(_is_short(value) for _, value in locations.leaves([self.inline, *loaded.values()]))
-        exact = cache(lambda: self._validator(sources, {}, _EXACT_KEYWORDS))
+        self._refuse_misread_patterns(sources, [self.inline, *loaded.values()])
+        short = all(is_short(value) for _, value in locations.leaves([self.inline, *loaded.values()]))
+        exact = cache(lambda: self._validator(sources, {}, EXACT_KEYWORDS))
         return _Compiled(exact, quick if short else None, list(loaded))
 
-    def _validator(self, sources: Sources, loaded: dict[str, Any], keywords: dict[str, Any]) -> Any:
+    def _refuse_misread_patterns(self, sources: Sources, schemas: list[Any]) -> None:
+        for pattern in dict.fromkeys(patterns.candidates(schemas)):
+            if fault := patterns.fault(pattern):
+                # Only the library knows what is a schema and what is data, since a $ref can point anywhere.
+                try:
+                    self._validator(sources, {}, {}, partial(patterns.spoiled, pattern=pattern))
+                except CannotCheck as error:
+                    problem = ValueError(f"in the pattern {show(pattern)}, {fault}")
+                    raise sources.broken(self._explain(problem)) from error
+
+    def _validator(
+        self,
+        sources: Sources,
+        loaded: dict[str, Any],
+        keywords: dict[str, Any],
+        edit: Callable[[Any], Any] = lambda schema: schema,
+    ) -> Any:
         import jsonschema_rs
 
         failures: list[CannotCheck] = []
 
         def retrieve(uri: str) -> Any:
             try:
-                return _load(uri, sources, loaded)
+                return edit(_load(uri, sources, loaded))
             except CannotCheck as error:
                 # The library wraps what a retriever raises, and loses its type.
                 failures.append(error)
@@ -102,7 +122,7 @@ class Schema(DocumentCheck):
         uri = _ROOT + quote(self.path or "")
         try:
             return jsonschema_rs.validator_for(
-                retrieve(uri) if self.path else self.inline,
+                retrieve(uri) if self.path else edit(self.inline),
                 base_uri=uri,
                 retriever=retrieve,
                 validate_formats=self.formats,
@@ -142,12 +162,6 @@ def _load(uri: str, sources: Sources, loaded: dict[str, Any]) -> Any:
     return schema
 
 
-def _is_short(value: Any) -> bool:
-    if isinstance(value, Decimal):
-        return len(value.as_tuple().digits) <= 15 and abs(value.adjusted()) < 100
-    return not is_number(value) or abs(value) < 2**53
-
-
 def _finding(error: Any, root: Any) -> Finding:
     place = _location(error.instance_path, root)
     observed, at = locations.find(root, place), locations.spell(place)
@@ -166,42 +180,3 @@ def _location(steps: list[str | int], value: Any) -> locations.Location:
             break
         place.append(step)
     return tuple(place)
-
-
-def _bound(holds: Callable[[Any, Any], bool], words: str, strict: Any = None) -> Any:
-    """A bound on exact values. The library's own compare through floats from 17 digits on."""
-
-    class Bound:
-        def __init__(self, parent: dict[str, Any], limit: Any, path: object) -> None:
-            # In draft 4, exclusiveMinimum and exclusiveMaximum are flags on the other two.
-            exclusive = strict is not None and parent.get(strict[0]) is True
-            self.holds = strict[1] if exclusive else holds
-            self.words = strict[2] if exclusive else words
-            # The library hands over a float where its shortest spelling is the schema's number.
-            self.limit = Decimal(repr(limit)) if isinstance(limit, float) else limit
-
-        def validate(self, value: Any) -> None:
-            if is_number(value) and not isinstance(self.limit, bool) and not self.holds(value, self.limit):
-                raise ValueError(f"{show(value)} is not {self.words} {self.limit}")
-
-    return Bound
-
-
-class _UniqueItems:
-    """The library hashes numbers as floats, and takes quadratic time on long ones that share a float."""
-
-    def __init__(self, parent: dict[str, Any], required: bool, path: object) -> None:
-        self.required = required
-
-    def validate(self, value: Any) -> None:
-        if self.required and isinstance(value, list) and len(set(map(canonical, value))) < len(value):
-            raise ValueError("it has items that are not unique")
-
-
-_EXACT_KEYWORDS = {
-    "uniqueItems": _UniqueItems,
-    "minimum": _bound(operator.ge, "at least", ("exclusiveMinimum", operator.gt, "above")),
-    "maximum": _bound(operator.le, "at most", ("exclusiveMaximum", operator.lt, "below")),
-    "exclusiveMinimum": _bound(operator.gt, "above"),
-    "exclusiveMaximum": _bound(operator.lt, "below"),
-}

@@ -10,20 +10,12 @@ from receipt_checker.formats import bounds
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.normal import normalise
 from receipt_checker.formats.options import ReadOptions
+from receipt_checker.formats.toml_lines import STRING, find_lines
 from receipt_checker.limits import MAX_DEPTH
 from receipt_checker.values import show, to_json
 
-STRING = (
-    r'"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+(?:"{3,5})?'
-    r"|'''(?:[^']++|'(?!''))*+(?:'{3,5})?"
-    r'|"(?:[^"\\\n]++|\\.)*+"?'
-    r"|'[^'\n]*+'?"
-)
-
 
 def read(text: str, options: ReadOptions) -> Document:
-    from receipt_checker.formats.toml_lines import find_lines
-
     document = Document(normalise(parse(text)), lambda wanted: find_lines(text), options)
     document.has_null = False
     return document

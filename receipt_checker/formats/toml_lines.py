@@ -6,8 +6,13 @@ import tomllib
 from receipt_checker.formats.document import lines_at
 from receipt_checker.formats.locations import Location
 from receipt_checker.formats.normal import compose
-from receipt_checker.formats.toml_format import STRING
 
+STRING = (
+    r'"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+(?:"{3,5})?'
+    r"|'''(?:[^']++|'(?!''))*+(?:'{3,5})?"
+    r'|"(?:[^"\\\n]++|\\.)*+"?'
+    r"|'[^'\n]*+'?"
+)
 _GAP = re.compile(r"(?:[\s,]++|#.*)*+")
 _KEY_PART = re.compile(rf"[ \t]*({STRING}|[\w-]+)[ \t]*(\.?)")
 _SCALAR = re.compile(rf"{STRING}|[^,\]}}#\n]+")
@@ -20,6 +25,8 @@ def find_lines(text: str) -> dict[Location, int]:
 
 
 class _Scanner:
+    """A walk over the text that notes the offset at which each location first appears."""
+
     def __init__(self, text: str) -> None:
         self.offsets: dict[Location, int] = {(): 0}
         self._text = text

@@ -5,8 +5,7 @@ PyYAML's own loader reads `no` as false and 0.1 as a float, and keeps the last o
 
 import re
 from collections.abc import Collection, Iterator
-from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -16,35 +15,26 @@ from receipt_checker.formats.document import Document
 from receipt_checker.formats.locations import Location
 from receipt_checker.formats.normal import compose, repeated_key
 from receipt_checker.formats.options import ReadOptions
+from receipt_checker.formats.yaml_scalars import TAG, line_of, refuse_disputed, value_of
+from receipt_checker.formats.yaml_syntax import LOADER, note, refuse_misread
 from receipt_checker.limits import MAX_ALIAS_TEXT, MAX_ALIAS_VALUES, MAX_DEPTH
-from receipt_checker.values import show, to_json
-
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_TAG = "tag:yaml.org,2002:"
-_TAGGED_TYPES = {"int": (int,), "float": (int, Decimal), "bool": (bool,), "null": (type(None),)}
-_WORDS = {
-    **dict.fromkeys(("", "~", "null", "Null", "NULL")),
-    **dict.fromkeys(("true", "True", "TRUE"), True),
-    **dict.fromkeys(("false", "False", "FALSE"), False),
-}
-_NUMBER = re.compile(
-    r"(?P<integer>[-+]?[0-9]++)|(?P<radix>0o[0-7]++|0x[0-9a-fA-F]++)"
-    r"|(?P<decimal>[-+]?(?:\.[0-9]++|[0-9]++(?:\.[0-9]*+)?)(?:[eE][-+]?[0-9]++)?)"
-    r"|(?P<special>[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))"
-)
+from receipt_checker.values import canonical, show, to_json
 
 
 def read(text: str, options: ReadOptions) -> Document:
     def find_lines(wanted: Collection[Location]) -> dict[Location, int]:
-        builder = _Builder(text, wanted)
+        builder = _Builder(text, wanted, options)
         builder.document()
         return builder.lines
 
     try:
-        return Document(_Builder(text, ()).document(), find_lines, options)
+        value = _Builder(text, (), options).document()
+        # After the builder, whose limits keep a hostile file from the scanner.
+        refuse_misread(text, value)
+        return Document(value, find_lines, options)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
-        raise BadData(str(error.problem), mark.line + 1 if mark else None) from error
+        raise BadData(f"{error.problem}{note(text)}", mark.line + 1 if mark else None) from error
     except yaml.YAMLError as error:
         raise BadData(str(error).partition("\n")[0]) from error
 
@@ -60,17 +50,27 @@ def _astral(escapes: str) -> str:
     return bytes.fromhex(escapes.replace("\\u", "")).decode("utf-16-be")
 
 
-def _line(event: Any) -> int:
-    return int(event.start_mark.line) + 1
+class _Anchored(NamedTuple):
+    """An anchor's value, and how much each alias of it adds to the document."""
+
+    value: Any
+    values: int
+    characters: int
+    levels: int
 
 
 class _Builder:
-    def __init__(self, text: str, wanted: Collection[Location]) -> None:
+    """One pass over the parser's events, which builds the value and notes the lines that are wanted."""
+
+    def __init__(self, text: str, wanted: Collection[Location], options: ReadOptions) -> None:
         self.lines: dict[Location, int] = {}
-        self._events: Iterator[Any] = iter(_LOADER(text).get_event, None)
+        self._events: Iterator[Any] = iter(LOADER(text).get_event, None)
         self._wanted = wanted
-        # Per anchor: its value, and the values, characters and levels that it stands for.
-        self._anchors: dict[str, tuple[Any, int, int, int]] = {}
+        self._is_input = options.is_input
+        self._says_1_1 = False
+        self._anchors: dict[str, _Anchored] = {}
+        # For each key that other parsers read as a number, a boolean or null: that value.
+        self._typed_keys: dict[str, bytes] = {}
         self._values = self._characters = self._deepest = 0
         self._aliased_values = self._aliased_characters = 0
 
@@ -79,7 +79,8 @@ class _Builder:
         for event in self._events:
             if isinstance(event, yaml.DocumentStartEvent):
                 if documents:
-                    raise BadData("it holds more than one YAML document", _line(event))
+                    raise BadData("it holds more than one YAML document", line_of(event))
+                self._says_1_1 = event.version == (1, 1)
                 documents.append(self._node(next(self._events), ()))
         if not documents:
             raise BadData("it is empty", 1)
@@ -87,16 +88,18 @@ class _Builder:
 
     def _node(self, event: Any, place: Location) -> Any:
         if place in self._wanted:
-            self.lines.setdefault(place, _line(event))
+            self.lines.setdefault(place, line_of(event))
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event, len(place))
         if event.anchor is None:
             return self._content(event, place)
         values, characters, deepest = self._values, self._characters, self._deepest
         self._deepest = len(place)
+        # An alias means the anchor that opened last, which may be this one or one inside it.
+        self._anchors.pop(event.anchor, None)
         value = self._content(event, place)
         weight = (self._values - values, self._characters - characters, self._deepest - len(place))
-        self._anchors[event.anchor] = (value, *weight)
+        self._anchors.setdefault(event.anchor, _Anchored(value, *weight))
         self._deepest = max(deepest, self._deepest)
         return value
 
@@ -104,11 +107,14 @@ class _Builder:
         self._values += 1
         if isinstance(event, yaml.ScalarEvent):
             self._characters += len(event.value)
-            return _scalar(event)
-        if event.tag not in (None, "!", _TAG + "map", _TAG + "seq"):
-            raise BadData(f"the tag {event.tag} is not plain data", _line(event))
+            if not self._is_input:
+                refuse_disputed(event, self._says_1_1)
+            return value_of(event)
+        kind = "map" if isinstance(event, yaml.MappingStartEvent) else "seq"
+        if event.tag not in (None, "!", TAG + kind):
+            raise BadData(f"a {kind} with the tag {event.tag} is not plain data", line_of(event))
         self._reach(len(place) + 1, event)
-        if isinstance(event, yaml.MappingStartEvent):
+        if kind == "map":
             return self._mapping(place)
         items: list[Any] = []
         while not isinstance(item := next(self._events), yaml.SequenceEndEvent):
@@ -117,25 +123,53 @@ class _Builder:
 
     def _mapping(self, place: Location) -> dict[str, Any]:
         found: dict[str, Any] = {}
-        merged: dict[str, Any] = {}
+        spellings: dict[bytes, str] = {}
+        merge_line = None
         while not isinstance(event := next(self._events), yaml.MappingEndEvent):
             if not isinstance(event, yaml.ScalarEvent):
-                raise BadData("a key must be plain text", _line(event))
+                raise BadData("a key must be plain text", line_of(event))
             key = compose(event.value)
-            if key in found or (key == "<<" and merged):
-                raise repeated_key(key, _line(event))
+            if key in found:
+                raise repeated_key(key, line_of(event))
+            if key == "<<" and _is_merge(event):
+                merge_line = line_of(event)
+                # So that it is read as the text that it is, and its anchor is kept.
+                event.tag = None
+            if self._read_key(event, key, place):
+                self._refuse_respelled(key, spellings, line_of(event))
             if (*place, key) in self._wanted:
-                self.lines[(*place, key)] = _line(event)
-            value = self._node(next(self._events), (*place, key))
-            if key == "<<" and event.implicit[0]:
-                merged = _merge(value, _line(event))
-            else:
-                found[key] = value
-        return merged | found if merged else found
+                self.lines[(*place, key)] = line_of(event)
+            found[key] = self._node(next(self._events), (*place, key))
+        return found if merge_line is None else self._merged(found, spellings, merge_line)
+
+    def _merged(self, found: dict[str, Any], spellings: dict[bytes, str], line: int) -> dict[str, Any]:
+        merged = _merge(found.pop("<<"), line)
+        for key in merged:
+            if key in self._typed_keys:
+                self._refuse_respelled(key, spellings, line)
+        return merged | found
+
+    def _read_key(self, event: Any, key: str, place: Location) -> bool:
+        """Read its tag and anchor as a value's are read, and say whether it is more than text."""
+        try:
+            value = self._node(event, place)
+        except OverLimit:
+            # A key is kept as text, so a digest such as 12e45678 is no number past the limit.
+            return False
+        if isinstance(value, str):
+            return False
+        # In Python, true and 1 are one key.
+        self._typed_keys[key] = canonical(int(value) if isinstance(value, bool) else value)
+        return True
+
+    def _refuse_respelled(self, key: str, spellings: dict[bytes, str], line: int) -> None:
+        first = spellings.setdefault(self._typed_keys[key], key)
+        if first != key:
+            raise BadData(f"{show(first)} and {show(key)} are one key, which appears twice: quote them", line)
 
     def _alias(self, event: Any, depth: int) -> Any:
         if event.anchor not in self._anchors:
-            raise BadData(f"the alias *{event.anchor} has no finished anchor above it", _line(event))
+            raise BadData(f"the alias *{event.anchor} has no finished anchor above it", line_of(event))
         value, values, characters, height = self._anchors[event.anchor]
         self._reach(depth + height, event)
         self._values += values
@@ -144,13 +178,17 @@ class _Builder:
         self._aliased_characters += characters
         if self._aliased_values > MAX_ALIAS_VALUES or self._aliased_characters > MAX_ALIAS_TEXT:
             limit = f"{MAX_ALIAS_VALUES:,} values or {MAX_ALIAS_TEXT:,} characters"
-            raise OverLimit(f"aliases expand to more than {limit}", _line(event))
+            raise OverLimit(f"aliases expand to more than {limit}", line_of(event))
         return value
 
     def _reach(self, depth: int, event: Any) -> None:
         if depth > MAX_DEPTH:
-            raise bounds.too_deep(_line(event))
+            raise bounds.too_deep(line_of(event))
         self._deepest = max(self._deepest, depth)
+
+
+def _is_merge(key: Any) -> bool:
+    return bool(key.implicit[0] if key.tag is None else key.tag == TAG + "merge")
 
 
 def _merge(value: Any, line: int) -> dict[str, Any]:
@@ -158,31 +196,3 @@ def _merge(value: Any, line: int) -> dict[str, Any]:
     if not all(isinstance(source, dict) for source in sources):
         raise BadData("<< merges mappings only", line)
     return {key: item for source in reversed(sources) for key, item in source.items()}
-
-
-def _scalar(event: Any) -> Any:
-    if event.tag is None and event.implicit[0]:
-        return _plain(event)
-    if event.tag in (None, "!", _TAG + "str", _TAG + "timestamp"):
-        return compose(event.value)
-    value = _plain(event)
-    if type(value) not in _TAGGED_TYPES.get(event.tag.removeprefix(_TAG), ()):
-        raise BadData(f"{show(event.value)} with the tag {event.tag} is not plain data", _line(event))
-    return value
-
-
-def _plain(event: Any) -> Any:
-    text = event.value
-    if text in _WORDS:
-        return _WORDS[text]
-    number = _NUMBER.fullmatch(text)
-    if number is None:
-        return compose(text)
-    if number.lastgroup == "special":
-        raise BadData(f"{text} is not a number", _line(event))
-    if number.lastgroup == "radix":
-        bounds.check_numbers("0" * len(text), _line(event))
-        return int(text, 0)
-    if len(text) > 5:
-        bounds.check_numbers(text, _line(event))
-    return int(text) if number.lastgroup == "integer" else Decimal(text)

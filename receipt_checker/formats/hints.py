@@ -10,6 +10,8 @@ _CAUSES = (
     (("json", "jsonl"), r",\s*[\]}]", "JSON allows no comma before a closing bracket"),
     (("jsonl",), r"\A\s*[\[{]\s*\Z", "JSON Lines has one whole value on each line"),
     (("toml", "yaml"), "\u00a0", "a no-break space is not a space"),
+    (("json", "jsonl"), r"(?m)^[ \t]*\u00a0", "a no-break space is not a space"),
+    (("yaml",), r"(?m)^ *\t", "YAML is indented with spaces, not tabs"),
     (("toml",), r"\r(?!\n)", "TOML lines end in LF or CRLF"),
 )
 
@@ -18,11 +20,10 @@ def explained(error: BadData, name: str, text: str) -> BadData:
     if type(error) is not BadData:
         return error
     line = error.line or 1
-    near = (
-        text[:16]
-        if text.lstrip()[:3] == "```"
-        else "\n".join(text.split("\n", line)[max(0, line - 2) : line])
-    )
+    if text.lstrip().startswith("```"):
+        near = text[:16]
+    else:
+        near = "\n".join(text.split("\n", line)[max(0, line - 2) : line])
     for formats, pattern, cause in _CAUSES:
         if (formats is None or name in formats) and re.search(pattern, near):
             return BadData(f"{error}; note that {cause}", error.line)

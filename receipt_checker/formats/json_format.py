@@ -20,10 +20,12 @@ _GAP = re.compile(r"[ \t\r\n,:]*")
 
 
 class _NotANumber(Exception):
-    pass
+    """NaN or Infinity, which Python's decoder would accept."""
 
 
 class _Outline(NamedTuple):
+    """What the raw text tells without parsing: how many keys it writes, and whether floats would do."""
+
     members: int
     short_numbers: bool
 
@@ -39,20 +41,23 @@ _SKIPPER = json.JSONDecoder(object_pairs_hook=len)
 
 def read(text: str, options: ReadOptions) -> Document:
     outline = check_bounds(text)
-    return _document(_parse(text), text, outline, lambda wanted: _find_lines(text, wanted), options)
+    (value,) = _checked([_parse(text)], text, outline)
+    return _document(value, outline, lambda wanted: _find_lines(text, wanted), options)
 
 
 def read_lines(text: str, options: ReadOptions) -> Document:
     outline = check_bounds(text)
     rows, numbers = [], []
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
-        if line.strip():
+        if line.strip(" \t"):
             try:
                 rows.append(_parse(line))
             except BadData as error:
                 raise type(error)(error.message, number) from error
             numbers.append(number)
-    return _document(rows, text, outline, lambda wanted: _row_lines(numbers, wanted), options)
+    return _document(
+        _checked(rows, text, outline), outline, lambda wanted: _row_lines(numbers, wanted), options
+    )
 
 
 def write(value: Any, like: Document) -> str:
@@ -84,38 +89,43 @@ def _parse(text: str) -> Any:
         return _DECODER.decode(text)
     except json.JSONDecodeError as error:
         problem = f"{error.msg.removesuffix(' at')} at column {error.colno}"
-        raise BadData(problem if text.strip() else "it is empty", error.lineno) from error
+        raise BadData(problem if text.strip(" \t\r\n") else "it is empty", error.lineno) from error
     except _NotANumber as error:
         raise _first_fault(text) from error
     except RecursionError as error:
         raise bounds.too_deep() from error
 
 
-def _document(value: Any, text: str, outline: _Outline, lines: LineFinder, options: ReadOptions) -> Document:
-    if not _has_members(value, outline.members):
+def _checked(values: list[Any], text: str, outline: _Outline) -> list[Any]:
+    """The values that `text` parsed to, composed and known to repeat no key."""
+    if not _has_members(values, outline.members):
         raise _first_fault(text)
-    # Escapes below U+0100 are neither combining marks nor surrogates.
-    escaped = "\\" in text and re.search(r"\\u(?!00)", text)
-    composed = not escaped and is_composed(text)
-    document = Document(value if composed else normalise(value), lines, options)
+    # An escape below U+0100 is neither a combining mark nor a surrogate, but a raw mark may follow it.
+    escaped = "\\" in text and re.search(r"\\u(?!00..[\x00-\u02ff])", text)
+    if not escaped and is_composed(text):
+        return values
+    return [normalise(value) for value in values]
+
+
+def _document(value: Any, outline: _Outline, lines: LineFinder, options: ReadOptions) -> Document:
+    document = Document(value, lines, options)
     document.short_numbers = outline.short_numbers
     return document
 
 
-def _has_members(value: Any, written: int) -> bool:
+def _has_members(level: list[Any], written: int) -> bool:
     """Whether as many members were kept as were written, which is so unless a key is repeated.
 
     A hook that looked at each object as it was parsed would double the time that parsing takes.
     """
-    level = [value]
     while level:
         objects = level if set(map(type, level)) == {dict} else [item for item in level if type(item) is dict]
         written -= sum(map(len, objects))
         if not written:
-            return True
+            break
         arrays = (item for item in level if type(item) is list)
         level = [*chain.from_iterable(map(dict.values, objects)), *chain.from_iterable(arrays)]
-    return False
+    return written == 0
 
 
 def _first_fault(text: str) -> BadData:

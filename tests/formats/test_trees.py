@@ -32,6 +32,7 @@ def read(name, text):
             "a: &x {p: 1, q: 2}\nb: {<<: *x, q: !!str 3}",
             {"a": {"p": 1, "q": 2}, "b": {"p": 1, "q": "3"}},
         ),
+        ("jsonl", "", []),
         ("toml", "a = 1_000.10\nb = 2026-01-02", {"a": Decimal("1000.1"), "b": "2026-01-02"}),
     ],
 )
@@ -54,6 +55,8 @@ def test_values_are_exact(name, text, value):
         ("jsonl", '1\n{"a": 1, "a": 2}', 2, "twice"),
         ("jsonl", "[\n1\n]", 1, "each line"),
         ("yaml", "a: 1\na: 1", 2, "twice"),
+        ("jsonl", "1\n\u00a0\n2", 2, "no-break space"),
+        ("yaml", "a:\n\tb: 1", 2, "not tabs"),
         ("yaml", "a: .nan", 1, "not a number"),
         ("yaml", "a: !!python/name:os.system x", 1, "tag"),
         ("yaml", "a: 1\n---\na: 2", 2, "more than one"),

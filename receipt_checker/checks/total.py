@@ -12,11 +12,13 @@ from receipt_checker.formats.grid import Grid
 from receipt_checker.formats.locations import ABSENT
 from receipt_checker.formats.normal import compose
 from receipt_checker.results import Finding
-from receipt_checker.tables.columns import Column, extract
+from receipt_checker.tables.columns import Column, Table, extract
 from receipt_checker.values import EXACT, brief, is_number, show
 
 
 class Total(DocumentCheck):
+    """A check that one stated number is the sum of a column."""
+
     OPTIONS: ClassVar[dict[str, Any]] = {
         "required": ["sum", "equals"],
         "properties": {
@@ -37,18 +39,11 @@ class Total(DocumentCheck):
         self.needs = Needs(locations=(self.rows, self.equals), names=frozenset(names))
 
     def inspect(self, document: Document, sources: Sources) -> Findings:
-        findings = Findings()
-        if (values := document.numbers.get((self.rows, self.column))) is None:
-            declared = sources.tables.get(self.rows, {})
-            nullable = self.column in declared and declared[self.column].nullable
-            table, findings = extract(
-                document, self.rows, {self.column: Column("decimal", nullable=nullable)}, beside=declared
-            )
-            if findings.shown:
-                return findings
-            values = table.columns[self.column]
+        table, findings = self._addends(document, sources)
+        if findings.shown:
+            return findings
         with localcontext(EXACT):
-            total = sum(filter(None, values))
+            total = sum(filter(None, table.columns[self.column]))
         stated = self._stated(document, sources)
         if not is_number(stated) or stated != total:
             at, seen = locations.spell(self.equals), "missing" if stated is ABSENT else show(stated)
@@ -57,6 +52,17 @@ class Total(DocumentCheck):
                 Finding("wrong_total", message, at, total, None if stated is ABSENT else brief(stated))
             )
         return findings
+
+    def _addends(self, document: Document, sources: Sources) -> tuple[Table, Findings]:
+        declared = sources.tables.get(self.rows, {})
+        own = declared.get(self.column, Column("decimal"))
+        # The declared type goes first, since 1.000 may be a thousand in a column of whole numbers.
+        for kind in ("integer", "decimal") if own.type == "integer" else ("decimal",):
+            asked = {self.column: Column(kind, nullable=own.nullable)}
+            table, findings = extract(document, self.rows, asked, beside=declared)
+            if not findings.shown:
+                break
+        return table, findings
 
     def _stated(self, document: Document, sources: Sources) -> Any:
         stated = locations.find(document.value, self.equals)

@@ -1,6 +1,7 @@
 """Everything that a task's checks may read besides the artifact."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
 
 from receipt_checker import formats
@@ -58,6 +59,7 @@ class Sources(NamedTuple):
     limits: Limits
     confirmed: Confirmer
     cache: dict[Hashable, Any]
+    params: Mapping[str, str] = MappingProxyType({})
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Work that all of a task's artifacts share."""

@@ -15,7 +15,7 @@ class Position(NamedTuple):
 
 
 class Document:
-    """`remarks` say how the file was read, where that is not the plain way."""
+    """A parsed file. `remarks` say how the file was read, where that is not the plain way."""
 
     has_null = True
     # Known to hold no number that a float would blur.
@@ -27,8 +27,6 @@ class Document:
         self._find_lines = find_lines
         self.options = options
         self.remarks: list[str] = []
-        # Columns that a check has already read as numbers, by location and name.
-        self.numbers: dict[tuple[Location, str], list[Any]] = {}
 
     @property
     def value(self) -> Any:

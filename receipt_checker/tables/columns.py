@@ -44,6 +44,8 @@ COLUMNS = {"$ref": "#/$defs/columns"}
 
 
 class Column(NamedTuple):
+    """A declared column: its type and the limits on its values."""
+
     type: str
     min: Any = None
     max: Any = None
@@ -55,6 +57,8 @@ Columns = Mapping[str, Column]
 
 
 class Table(NamedTuple):
+    """Rows of typed values, stored by column."""
+
     columns: dict[str, list[Any]]
     length: int
 
@@ -111,9 +115,6 @@ def extract(
         complain = _complainer(findings, at, name, column, raw.columns[name])
         typed[name] = reader.convert(raw.columns[name], column.type, column.nullable, complain)
         _check_range(typed[name], column, complain)
-    if not findings.shown:
-        numeric = (name for name, column in columns.items() if column.type in NUMERIC and not column.nullable)
-        document.numbers.update({(at, name): typed[name] for name in numeric})
     return Table(typed, raw.length), findings
 
 
@@ -200,9 +201,9 @@ def _check_range(values: list[Any], column: Column, complain: Callable[[int, Bad
     def fault(value: Any) -> str | None:
         if column.min is not None and value < column.min:
             return f"is below the minimum of {column.min}"
-        return (
-            f"is above the maximum of {column.max}" if column.max is not None and value > column.max else None
-        )
+        if column.max is not None and value > column.max:
+            return f"is above the maximum of {column.max}"
+        return None
 
     # A null or a bad cell cannot be ordered, and then each value is looked at.
     with suppress(TypeError, ValueError):

@@ -1,33 +1,52 @@
 """Comparing two tables as multisets of rows."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import localcontext
-from itertools import compress, count
+from itertools import compress, count, repeat
 from operator import itemgetter, not_
 from typing import Any
 
 from receipt_checker.tables.columns import Column, Columns, Table
-from receipt_checker.values import EXACT
+from receipt_checker.values import EXACT, is_number, plain
 
 # How far to look for a partner among rows that differ only in several tolerant columns.
 _SEARCH_WINDOW = 200
+# Python hashes a number the same way in every process, so a file could choose the slots of a dict.
+_SALT = os.urandom(16)
 
 
 def keys(table: Table, names: Sequence[str]) -> list[Any]:
-    """One hashable value per row."""
-    if len(names) == 1:
-        return table.columns[names[0]]
-    return list(zip(*(table.columns[name] for name in names), strict=True)) if names else [()] * table.length
+    """One hashable value per row. Numbers become text, whose hashes no file can make collide."""
+    columns = [_spelled(table.columns[name]) for name in names]
+    if len(columns) == 1:
+        return columns[0]
+    return list(zip(*columns, strict=True)) if columns else [()] * table.length
 
 
-def repeats(values: list[Any]) -> Iterator[tuple[int, int]]:
-    """The index of each repeated value, with the index of its first appearance."""
-    if len(set(values)) < len(values):
-        first: dict[Any, int] = {}
-        for index, value in enumerate(values):
-            if first.setdefault(value, index) != index:
-                yield index, first[value]
+def _spelled(values: list[Any]) -> list[Any]:
+    types = set(map(type, values))
+    if types == {int}:
+        return list(map(str, values))
+    if types == {str}:
+        return values
+    return [plain(value) if is_number(value) else value for value in values]
+
+
+def _hashes(table: Table, names: Sequence[str]) -> Iterator[int]:
+    """One hash per row. Rows whose hashes differ are different; the reverse does not hold."""
+    return map(hash, zip(repeat(_SALT), *(table.columns[name] for name in names)))
+
+
+def repeats(table: Table, key: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """The index of each row whose key is repeated, with the index of the key's first row."""
+    if len(set(_hashes(table, key))) == table.length:
+        return
+    first: dict[Any, int] = {}
+    for index, value in enumerate(keys(table, key)):
+        if first.setdefault(value, index) != index:
+            yield index, first[value]
 
 
 def agree(column: Column, left: Any, right: Any) -> bool:
@@ -37,15 +56,20 @@ def agree(column: Column, left: Any, right: Any) -> bool:
 
 
 def equal_by_key(observed: Table, expected: Table, key: Sequence[str]) -> bool:
-    """Whether both have the same rows, each under its own key. The usual case, settled with one dict."""
+    """True only if both have the same rows, each under its own key. False settles nothing."""
     if observed.length != expected.length:
         return False
-    others = [name for name in observed.columns if name not in key]
-    remaining = dict(zip(keys(observed, key), keys(observed, others), strict=True))
+    if observed.columns == expected.columns:
+        return len(set(_hashes(observed, key))) == observed.length
+    remaining = dict(zip(_hashes(observed, key), count()))
     try:
-        return list(map(remaining.pop, keys(expected, key))) == keys(expected, others)
+        partners = list(map(remaining.pop, _hashes(expected, key)))
     except KeyError:
         return False
+    return all(
+        list(map(values.__getitem__, partners)) == expected.columns[name]
+        for name, values in observed.columns.items()
+    )
 
 
 def unmatched(observed: Table, expected: Table, columns: Columns) -> tuple[list[int], list[int]]:
@@ -58,7 +82,9 @@ def unmatched(observed: Table, expected: Table, columns: Columns) -> tuple[list[
     left_set, right_set = set(left), set(right)
     if len(left_set) == len(left) and len(right_set) == len(right):
         extra = _outside(left, right_set)
-        return extra, _outside(right, left_set) if extra or len(left) != len(right) else []
+        if not extra and len(left) == len(right):
+            return [], []
+        return extra, _outside(right, left_set)
     return _surplus(left, Counter(right)), _surplus(right, Counter(left))
 
 
@@ -70,7 +96,11 @@ def pair_by_key(
         return {}
     expected_keys, observed_keys = keys(expected, key), keys(observed, key)
     waiting = {expected_keys[index]: index for index in reversed(missing)}
-    return {index: waiting.pop(observed_keys[index]) for index in extra if observed_keys[index] in waiting}
+    pairs = {}
+    for index in extra:
+        if observed_keys[index] in waiting:
+            pairs[index] = waiting.pop(observed_keys[index])
+    return pairs
 
 
 def _outside(rows: list[Any], others: set[Any]) -> list[int]:

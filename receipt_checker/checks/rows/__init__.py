@@ -21,6 +21,8 @@ _CRITERIA = {"equal": "rows match {}", "subset": "every row is in {}", "superset
 
 
 class Rows(DocumentCheck):
+    """A check of one table's shape, keys and rows."""
+
     OPTIONS: ClassVar[dict[str, Any]] = {
         "required": ["columns"],
         "properties": {
@@ -76,7 +78,7 @@ class Rows(DocumentCheck):
         return findings
 
     def _report_repeats(self, table: Table, findings: Findings) -> None:
-        for index, first in matching.repeats(matching.keys(table, self.key)):
+        for index, first in matching.repeats(table, self.key):
             if findings.wants("duplicate_item"):
                 row = table.row(index)
                 message = f"{self._name(row)} is listed again, after {self._place(first)}"

@@ -29,6 +29,8 @@ SCHEMA: dict[str, Any] = {
 
 
 class Expectation:
+    """The `expect` option of a `rows` check."""
+
     def __init__(self, options: dict[str, Any], columns: Columns) -> None:
         options = normalise(options)
         if len(options.keys() & {"rows", "input", "sql"}) != 1:

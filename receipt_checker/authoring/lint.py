@@ -11,11 +11,10 @@ from receipt_checker.checks.rows import Rows
 from receipt_checker.checks.scope import Scope
 from receipt_checker.checks.sql import Sql
 from receipt_checker.checks.total import Total
-from receipt_checker.errors import BadData, BrokenSource, ContentMissing
+from receipt_checker.errors import BrokenSource, ContentMissing
 from receipt_checker.evidence.check import Check
 from receipt_checker.formats.locations import Location
 from receipt_checker.globs import RULES_DIR
-from receipt_checker.tables.columns import Table
 from receipt_checker.tasks import references
 from receipt_checker.tasks.delivery import receive
 from receipt_checker.tasks.rulebook import POLICY, TASKS_DIR, Rulebook
@@ -83,19 +82,9 @@ def _unusable(workspace: Workspace, runner: Runner[DraftTask]) -> Iterator[tuple
 
 def _rehearse(check: Sql, workspace: Workspace, runner: Runner[DraftTask]) -> None:
     """Run the query on a delivered file or, with none, on no rows of the declared columns."""
-    from receipt_checker.queries.database import select
-    from receipt_checker.queries.relations import Relation
-
-    setting, columns = workspace.setting, runner.task.tables[check.at]
+    setting = workspace.setting
     delivery = receive(runner.task, workspace.units(runner.task)[0][0], setting.change, setting.limits)
-    if delivery.artifact and delivery.artifact.document:
-        check.inspect(delivery.artifact.document, runner.sources)
-    elif columns:
-        empty = Relation(
-            Table({name: [] for name in columns}, 0), {name: item.type for name, item in columns.items()}
-        )
-        with suppress(BadData):
-            select(check.query, runner.sources, {**columns, **check.columns}, empty)
+    check.rehearse(delivery.artifact.document if delivery.artifact else None, runner.sources)
 
 
 def _weaknesses(runner: Runner[DraftTask]) -> Iterator[tuple[Location, str]]:

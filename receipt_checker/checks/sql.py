@@ -1,6 +1,5 @@
 """`sql`: a query over the artifact and the inputs finds no row that breaks a rule."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from receipt_checker.errors import BadData
@@ -20,6 +19,8 @@ if TYPE_CHECKING:
 
 
 class Sql(DocumentCheck):
+    """A check by a query, each of whose rows is a violation."""
+
     OPTIONS: ClassVar[dict[str, Any]] = {
         "required": ["query"],
         "properties": {
@@ -44,16 +45,17 @@ class Sql(DocumentCheck):
         return outline(self.query, sources, with_artifact=True)
 
     def inspect(self, document: Document, sources: Sources) -> Findings:
-        from receipt_checker.queries import database, relations
+        from receipt_checker.queries import rule
 
-        # Columns that another check declares for these rows need not be declared again.
-        columns = {**sources.tables[self.at], **self.columns}
+        columns = self._declared(sources)
         table, findings = extract(document, self.at, columns)
         if findings.shown:
             return findings
         try:
-            artifact = relations.relation(document, self.at, table, columns, self._wanted(sources, columns))
-            violations = database.select(self.query, sources, columns, artifact)
+            artifact = rule.artifact_rows(self.query, sources, columns, document, self.at, table)
+            violations = rule.violations(
+                self.query, sources, columns, artifact, not isinstance(document, Grid)
+            )
         except BadData as error:
             findings.add(Finding("invalid_rows", f"{self.evidence}: {error}", self.evidence))
             return findings
@@ -62,13 +64,28 @@ class Sql(DocumentCheck):
                 findings.add(self._violation(violations, index, artifact.table.columns))
         return findings
 
-    def _wanted(self, sources: Sources, columns: Columns) -> Callable[[str], bool]:
-        """The undeclared columns that the query may see. Another could hide an alias, and so a rule."""
-        query = self.prepare(sources)
-        everything = query.has_star or not columns
-        return lambda name: (
-            name.lower() not in query.aliases and (everything or name.lower() in query.columns)
-        )
+    def rehearse(self, document: Document | None, sources: Sources) -> None:
+        """Run the query on a delivered file or, with none, on no rows. Raises CannotCheck if it is broken."""
+        from receipt_checker.queries import relations, rule
+
+        columns = self._declared(sources)
+        undeclared = rule.undeclared(self.query, sources, columns)
+        if document is None:
+            rule.run_on_nothing(self.query, sources, columns)
+            if columns and undeclared:
+                raise sources.broken(
+                    f"its query uses {undeclared[0]}; correct the name, or declare the column"
+                )
+        elif not extract(document, self.at, columns)[1].shown:
+            try:
+                relations.named_cells(document, self.at, undeclared)
+            except BadData as error:
+                raise sources.broken(f"in the delivered file, {error}") from error
+            self.inspect(document, sources)
+
+    def _declared(self, sources: Sources) -> Columns:
+        """Columns that another check declares for these rows need not be declared again."""
+        return {**sources.tables[self.at], **self.columns}
 
     def _violation(self, violations: Grid, index: int, artifact: dict[str, list[Any]]) -> Finding:
         row = {name: values[index] for name, values in violations.columns.items()}

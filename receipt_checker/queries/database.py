@@ -1,104 +1,137 @@
-"""Running one query on DuckDB, over what our own readers parsed and nothing else."""
+"""Running queries on DuckDB, over what our own readers parsed and nothing else."""
 
+import tempfile
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from datetime import date, datetime, time
+from functools import partial
 from typing import Any
 
 from receipt_checker.errors import BadData, MissingExtra
 from receipt_checker.evidence.sources import Sources
 from receipt_checker.formats.grid import Grid, fold
 from receipt_checker.formats.options import ReadOptions
-from receipt_checker.limits import MIB
-from receipt_checker.queries import guard
-from receipt_checker.queries.relations import Relation, load, relation
+from receipt_checker.limits import MIB, Limits
+from receipt_checker.queries import digits, guard, relations, text
+from receipt_checker.queries.relations import ARTIFACT, Relation
+from receipt_checker.queries.syntax import Refused
 from receipt_checker.tables.columns import Columns
 from receipt_checker.values import EXACT, is_number
 
-ARTIFACT = "artifact"
 _FETCHED_AT_ONCE = 50_000
 # About what one fetched cell takes in Python, so that the result counts towards the memory limit.
 _CELL_BYTES = 64
 
 
-class _Overflow(Exception):
-    pass
-
-
-def outline(query: str, sources: Sources, with_artifact: bool) -> guard.Outline:
-    """Check the query without running it."""
+def outline(
+    query: str, sources: Sources, with_artifact: bool, params: Mapping[str, str] | None = None
+) -> guard.Outline:
+    """Check the query without running it. `params` are the task's unless given."""
+    tables = [*sources.inputs, ARTIFACT] if with_artifact else list(sources.inputs)
+    names = frozenset(sources.params if params is None else params)
 
     def inspect() -> guard.Outline:
-        with _connection(sources) as connection:
-            return guard.outline(connection, query, [*sources.inputs, *[ARTIFACT] * with_artifact])
+        with connected(sources) as connection:
+            return guard.outline(connection, query, tables, names)
 
-    return sources.once(("query", query, with_artifact), inspect)
-
-
-def select(query: str, sources: Sources, columns: Columns, artifact: Relation | None = None) -> Grid:
-    """The query's result. Raises BadData if `artifact` holds what the query cannot work with."""
-    # Narrow types leave DuckDB room to mix scales. Wide ones are for products that outgrow 64 bits.
-    with suppress(_Overflow):
-        return _select(query, sources, columns, artifact, wide=False)
-    return _select(query, sources, columns, artifact, wide=True)
+    return sources.once(("query", query, with_artifact, names), inspect)
 
 
-def _select(query: str, sources: Sources, columns: Columns, artifact: Relation | None, wide: bool) -> Grid:
-    names = outline(query, sources, artifact is not None).tables
-    with _connection(sources) as connection:
-        for name in sorted(names - {ARTIFACT}):
-            try:
-                load(connection, name, _input(name, sources), wide)
-            except BadData as error:
-                raise sources.broken(f"in {sources.inputs[name].path}, {error}") from error
-        if artifact is not None:
-            load(connection, ARTIFACT, artifact, wide)
-        connection.execute("set enable_external_access = false; set lock_configuration = true")
-        with _running(connection, sources.limits.sql_seconds, wide, blame_artifact=artifact is not None):
-            guard.refuse_rounding(connection, query)
-            return _fetch(connection.execute(query), sources, columns)
+def select(query: str, sources: Sources, columns: Columns, params: Mapping[str, str]) -> Grid:
+    """The result of a query over the inputs, with `params` bound as $name."""
+    with connected(sources) as connection:
+        return run(connection, query, sources, columns, params, None)
+
+
+def run(
+    connection: Any,
+    query: str,
+    sources: Sources,
+    columns: Columns,
+    params: Mapping[str, str],
+    artifact_kinds: Mapping[str, str] | None,
+) -> Grid:
+    """The query's result. It is run again, with larger types, for as long as a value does not fit."""
+    import duckdb
+
+    used = {name: params[name] for name in outline(query, sources, artifact_kinds is not None, params).params}
+    exact = exact_query(connection, query, sources, params, artifact_kinds)
+    number, wide, tried = text.FIRST_TYPE, False, {text.FIRST_TYPE}
+    while True:
+        text.read_numbers_as(connection, number)
+        try:
+            with _time_limit(connection, sources.limits.sql_seconds):
+                cursor = connection.execute(digits.unrounded(connection, exact, wide), used)
+                return _fetch(cursor, sources, columns)
+        except (duckdb.DataError, duckdb.InvalidInputException) as error:
+            if (larger := text.grown(number, error)) and larger not in tried:
+                number = larger
+                tried.add(larger)
+            elif isinstance(error, duckdb.OutOfRangeException) and not wide:
+                wide = True
+            else:
+                raise
+
+
+def exact_query(
+    connection: Any,
+    query: str,
+    sources: Sources,
+    params: Mapping[str, str],
+    artifact_kinds: Mapping[str, str] | None,
+) -> str:
+    """The query with its text made exact. Working that out empties the table `artifact`, once for these kinds."""
+
+    def rewrite() -> str:
+        inputs = load_inputs(connection, outline(query, sources, artifact_kinds is not None, params), sources)
+        names = {name for rows in inputs.values() for name in rows.kinds}
+        if artifact_kinds is not None:
+            relations.create_empty(connection, artifact_kinds)
+        text.read_numbers_as(connection, text.FIRST_TYPE)
+        return text.made_exact(connection, query, {*names, *(artifact_kinds or ())})
+
+    return sources.once(("exact", query, *(artifact_kinds or {}).items()), rewrite)
+
+
+def load_inputs(connection: Any, query: guard.Outline, sources: Sources) -> dict[str, Relation]:
+    inputs = {}
+    for name in sorted(query.tables - {ARTIFACT}):
+        try:
+            inputs[name] = input_rows(name, sources)
+            sources.once(("loaded", name), partial(relations.load, connection, name, inputs[name]))
+        except BadData as error:
+            raise sources.broken(f"in {sources.inputs[name].path}, {error}") from error
+    return inputs
+
+
+def input_rows(name: str, sources: Sources) -> Relation:
+    def read() -> Relation:
+        source = sources.inputs[name]
+        table = sources.table(name, None, source.columns)
+        rest = relations.all_cells(sources.document(name), source.at, without=source.columns)
+        return relations.relation(table, source.columns, rest)
+
+    return sources.once(("relation", name), read)
+
+
+def cause(error: Exception) -> str:
+    return " ".join(str(error).partition("LINE")[0].split())[:500]
 
 
 @contextmanager
-def _running(connection: Any, seconds: int, wide: bool, blame_artifact: bool) -> Iterator[None]:
-    import duckdb
-
+def _time_limit(connection: Any, seconds: int) -> Iterator[None]:
     alarm = threading.Timer(seconds, connection.interrupt)
     alarm.start()
     try:
         yield
-    except duckdb.DataError as error:
-        if not wide:
-            raise _Overflow from error
-        if blame_artifact:
-            raise BadData(f"the rule cannot be computed on these values: {_cause(error)}") from error
-        raise
     finally:
         alarm.cancel()
 
 
-def _cause(error: Exception) -> str:
-    return " ".join(str(error).partition("LINE")[0].split())[:500]
+def _connect(limits: Limits) -> Any:
+    import duckdb
 
-
-def _input(name: str, sources: Sources) -> Relation:
-    source = sources.inputs[name]
-    return sources.once(
-        ("relation", name),
-        lambda: relation(
-            sources.document(name), source.at, sources.table(name, None, source.columns), source.columns, bool
-        ),
-    )
-
-
-@contextmanager
-def _connection(sources: Sources) -> Iterator[Any]:
-    try:
-        import duckdb
-    except ImportError as error:
-        raise MissingExtra.named("sql", "duckdb", f"Task {sources.task} has a query, which") from error
-    limits = sources.limits
     settings: dict[str, Any] = {
         # One thread keeps the order of rows, and so the answer, the same everywhere.
         "threads": 1,
@@ -108,13 +141,25 @@ def _connection(sources: Sources) -> Iterator[Any]:
         "autoload_known_extensions": False,
         "python_enable_replacements": False,
     }
+    connection = duckdb.connect(config=settings)
+    connection.execute("set TimeZone = 'UTC'; set Calendar = 'gregorian'; set enable_progress_bar = false")
+    # Each artifact's rows arrive through a temporary file.
+    connection.execute("set allowed_directories = ?", [[tempfile.gettempdir()]])
+    connection.execute("set enable_external_access = false; set lock_configuration = true")
+    return connection
+
+
+@contextmanager
+def connected(sources: Sources) -> Iterator[Any]:
+    """The task's one connection, which lives as long as `sources`. An error that leaves is the task's."""
     try:
-        with duckdb.connect(config=settings) as connection:
-            connection.execute(
-                "set TimeZone = 'UTC'; set Calendar = 'gregorian'; set enable_progress_bar = false"
-            )
-            yield connection
-    except guard.Refused as error:
+        import duckdb
+    except ImportError as error:
+        raise MissingExtra.named("sql", "duckdb", f"Task {sources.task} has a query, which") from error
+    limits = sources.limits
+    try:
+        yield sources.once("connection", partial(_connect, limits))
+    except Refused as error:
         raise sources.broken(f"its query {error}") from error
     except duckdb.InterruptException as error:
         raise sources.broken(f"its query ran past the time limit of {limits.sql_seconds} s") from error
@@ -123,7 +168,7 @@ def _connection(sources: Sources) -> Iterator[Any]:
             f"its query ran past the memory limit of {limits.sql_bytes // MIB} MiB"
         ) from error
     except duckdb.Error as error:
-        raise sources.broken(f"its query failed: {_cause(error)}") from error
+        raise sources.broken(f"its query failed: {cause(error)}") from error
 
 
 def _fetch(cursor: Any, sources: Sources, columns: Columns) -> Grid:

@@ -123,9 +123,9 @@ def test_decimals_of_different_scales_are_not_rounded(query):
     assert rule(query, '[{"p": 9.99}]').reasons == []
 
 
-def test_a_rounding_that_cannot_be_avoided_is_an_error():
-    with pytest.raises(CannotCheck, match="would round a value from 3 decimal places to 2"):
-        rule("select p from artifact where p not in (select sum(n) from t)", '[{"p": 9.994}]')
+def test_a_sum_meets_a_value_with_more_places():
+    query = "select p from artifact where p not in (select sum(n) from t)"
+    assert rule(query, '[{"p": 9.994}]').reasons == ["rule_violation"]
 
 
 @pytest.mark.parametrize(

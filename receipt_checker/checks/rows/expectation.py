@@ -58,7 +58,7 @@ class Expectation:
             return self._from_input(self.input, sources)
         from receipt_checker.queries.database import select
 
-        result = select(self.sql or "", sources, self._columns)
+        result = select(self.sql or "", sources, self._columns, sources.params)
         table, findings = extract(result, (), self._columns)
         if findings.shown:
             raise sources.broken(f"in the result of expect.sql, {findings.shown[0].message}")

@@ -1,0 +1,159 @@
+"""Running a rule on an artifact, and deciding whose fault it is if that fails."""
+
+import re
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from typing import Any
+
+from receipt_checker.errors import BadData
+from receipt_checker.evidence.sources import Sources
+from receipt_checker.formats.document import Document
+from receipt_checker.formats.grid import Grid
+from receipt_checker.formats.locations import Location
+from receipt_checker.queries import database, relations, shape, syntax, text
+from receipt_checker.queries.relations import ARTIFACT, Relation
+from receipt_checker.queries.syntax import Unbound
+from receipt_checker.tables.columns import Columns, Table
+from receipt_checker.values import show
+
+_NUMBER_LIKE = re.compile(r"\W*\d")
+_DATE_OR_TIME = re.compile(r"\d{4}-\d\d|\d\d:\d\d")
+
+
+def undeclared(query: str, sources: Sources, columns: Columns) -> list[str]:
+    """The other columns that the rule needs. Raises CannotCheck if it cannot run on any artifact."""
+    return [name for name in _shape(query, sources, columns)[1] if name not in columns]
+
+
+def artifact_rows(
+    query: str, sources: Sources, columns: Columns, document: Document, at: Location, table: Table
+) -> Relation:
+    """`table` with the other columns that the rule needs. Raises BadData if the file lacks one."""
+    typed_query, kinds = _shape(query, sources, columns)
+    rest = relations.named_cells(document, at, undeclared(query, sources, columns))
+    rows = relations.relation(table, columns, rest)
+    # A column with no values has no type of its own, so it gets one that suits the rule.
+    blank = [name for name, cells in rest.items() if all(cell is None for cell in cells)]
+    if blank and not isinstance(document, Grid):
+        start = {**rows.kinds, **{name: kinds[name] for name in blank}}
+        with database.connected(sources) as connection:
+            try:
+                rows.kinds.update(shape.fitting(connection, typed_query, start, blank))
+            except Unbound as error:
+                raise _unusable(error.cause) from error
+    return rows
+
+
+def violations(query: str, sources: Sources, columns: Columns, rows: Relation, typed_format: bool) -> Grid:
+    """The rows that the rule returns. Raises BadData if the artifact has what the rule cannot work with."""
+    found = _run(query, sources, columns, rows)
+    if typed_format:
+        for other in _as_numbers(query, sources, columns, rows):
+            if not found.length:
+                found = _run(query, sources, columns, other)
+    return found
+
+
+def run_on_nothing(query: str, sources: Sources, columns: Columns) -> None:
+    """Raises CannotCheck if the rule fails for a reason of its own."""
+    kinds = _shape(query, sources, columns)[1]
+    with database.connected(sources) as connection:
+        relations.create_empty(connection, kinds)
+        database.run(connection, query, sources, columns, sources.params, kinds)
+
+
+def _shape(query: str, sources: Sources, columns: Columns) -> tuple[str, dict[str, str]]:
+    """The query with its parameters typed, and the kind of each column that it sees."""
+    declared = {name: column.type for name, column in columns.items()}
+
+    def find() -> tuple[str, dict[str, str]]:
+        outline = database.outline(query, sources, with_artifact=True)
+        with database.connected(sources) as connection:
+            inputs = database.load_inputs(connection, outline, sources)
+            typed = query
+            if outline.params:
+                tree = syntax.parse(connection, query)
+                text.type_parameters(connection, tree)
+                typed = syntax.unparse(connection, tree)
+            names = {name: list(rows.kinds) for name, rows in inputs.items()}
+            return typed, shape.columns(connection, typed, declared, names)
+
+    return sources.once(("shape", query, *declared.items()), find)
+
+
+def _run(query: str, sources: Sources, columns: Columns, rows: Relation) -> Grid:
+    with database.connected(sources) as connection:
+        import duckdb
+
+        try:
+            database.exact_query(connection, query, sources, sources.params, rows.kinds)
+            relations.load(connection, ARTIFACT, rows)
+            return database.run(connection, query, sources, columns, sources.params, rows.kinds)
+        except (Unbound, duckdb.DataError, duckdb.InvalidInputException, duckdb.BinderException) as error:
+            cause = error.cause if isinstance(error, Unbound) else database.cause(error)
+            if _is_trusted_text(cause, query, sources, rows):
+                raise
+            return _blame(cause, query, sources, columns)
+
+
+def _blame(cause: str, query: str, sources: Sources, columns: Columns) -> Grid:
+    """A rule that also fails on no rows is broken, unless it was written to fail with error()."""
+    tree = database.outline(query, sources, with_artifact=True).tree
+    if "error" not in map(syntax.function_name, syntax.nodes(tree)):
+        run_on_nothing(query, sources, columns)
+    raise _unusable(cause)
+
+
+def _unusable(cause: str) -> BadData:
+    return BadData(f"the rule cannot be computed on these values: {cause}")
+
+
+def _is_trusted_text(cause: str, query: str, sources: Sources, rows: Relation) -> bool:
+    """Whether the text that an error quotes is the task's or an input's, and not the artifact's."""
+    found = re.search(r"""(?:text|string|format:|range:) (['"])(.*?)\1""", cause)
+    if not found or _holds(rows.table.columns, found[2]):
+        return False
+    if f"'{found[2]}'" in query or found[2] in sources.params.values():
+        return True
+    names = database.outline(query, sources, with_artifact=True).tables - {ARTIFACT}
+    return any(_holds(database.input_rows(name, sources).table.columns, found[2]) for name in names)
+
+
+def _holds(columns: Mapping[str, list[Any]], cell: str) -> bool:
+    return any(cell in cells for cells in columns.values())
+
+
+def _as_numbers(query: str, sources: Sources, columns: Columns, rows: Relation) -> Iterator[Relation]:
+    """The rows again, with numbers that were delivered as text read as numbers.
+
+    As text, "10" is less than "9". Where a rule would take either, it has to hold for both.
+    """
+    texts = [name for name, kind in rows.kinds.items() if kind == "string" and name not in columns]
+    tree = database.outline(query, sources, with_artifact=True).tree
+    doubtful = [
+        name for name in shape.ordered(tree, texts) if any(map(_is_number_like, rows.table.columns[name]))
+    ]
+    if not doubtful:
+        return
+    kinds = {**rows.kinds, **dict.fromkeys(doubtful, "decimal")}
+    with database.connected(sources) as connection:
+        try:
+            shape.fitting(connection, _shape(query, sources, columns)[0], kinds, ())
+        except Unbound:
+            return
+    numbers = {name: [_number(name, cell) for cell in rows.table.columns[name]] for name in doubtful}
+    yield Relation(Table({**rows.table.columns, **numbers}, rows.table.length), kinds)
+
+
+def _is_number_like(cell: str | None) -> bool:
+    return cell is not None and bool(_NUMBER_LIKE.match(cell)) and not _DATE_OR_TIME.match(cell)
+
+
+def _number(name: str, cell: str | None) -> Any:
+    if cell is None:
+        return None
+    if not re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", cell):
+        raise BadData(
+            f"the rule compares the undeclared column {show(name)} by size, and {show(cell)} is not a number"
+        )
+    return Decimal(cell)

@@ -1,0 +1,158 @@
+"""Which columns the table `artifact` has. The query decides that, and never the file."""
+
+import re
+from collections import deque
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from receipt_checker.queries import syntax
+from receipt_checker.queries.relations import ARTIFACT, create_empty
+from receipt_checker.queries.syntax import Node, Refused, Unbound
+
+_KINDS = ("string", "decimal", "integer", "boolean")
+_MISSING = re.compile(
+    r'column named "(.+?)"|[Cc]olumn "(.+?)" (?:not found|does not exist|referenced that|in \w+ list|must appear)'
+)
+_COMPARISONS = (
+    "LESSTHAN",
+    "GREATERTHAN",
+    "LESSTHANOREQUALTO",
+    "GREATERTHANOREQUALTO",
+    "BETWEEN",
+    "NOT_BETWEEN",
+)
+_ORDERING = ("min", "max", "greatest", "least", "arg_min", "arg_max", "min_by", "max_by", "list_sort")
+
+
+def columns(
+    connection: Any, query: str, declared: Mapping[str, str], inputs: Mapping[str, Collection[str]]
+) -> dict[str, str]:
+    """The declared columns and those that the query cannot do without, each with a kind that fits it."""
+    tree = syntax.parse(connection, query)
+    implied = _plainly_own(tree)
+    # DuckDB has a function `user` that needs no parentheses.
+    if "user" in syntax.column_names(tree) - _aliases(tree) and not any(
+        "user" in own for own in inputs.values()
+    ):
+        implied.append("user")
+    if not declared and _compares_whole_rows(tree):
+        if len(inputs) != 1:
+            raise Refused("works on whole rows of the artifact, so the check must declare their columns")
+        implied = [*next(iter(inputs.values())), *implied]
+    kinds = dict(declared)
+    for name in implied:
+        _add(kinds, name)
+    while True:
+        try:
+            return fitting(connection, query, kinds, [name for name in kinds if name not in declared])
+        except Unbound as error:
+            if not ((missing := _missing(error)) and _add(kinds, missing)):
+                raise
+
+
+def fitting(connection: Any, query: str, kinds: dict[str, str], free: Collection[str]) -> dict[str, str]:
+    """`kinds`, with those of the `free` columns changed until the query binds."""
+    errors: dict[tuple[str, str | None], Unbound] = {}
+    waiting = deque([kinds])
+    while waiting:
+        tried = waiting.popleft()
+        create_empty(connection, tried)
+        try:
+            syntax.plan(connection, query)
+        except Unbound as error:
+            if _missing(error):
+                raise
+            # Only a change that led to a new error is built on, which keeps the search small.
+            if errors.setdefault((error.cause, error.position), error) is error:
+                waiting += ({**tried, **dict.fromkeys(free, kind)} for kind in _KINDS if free)
+                waiting += ({**tried, name: kind} for name in free for kind in _KINDS)
+        else:
+            return tried
+    raise next(iter(errors.values()))
+
+
+def ordered(tree: Node, names: Collection[str]) -> list[str]:
+    """Those of `names` whose order may matter to the query."""
+    kinds = [f"COMPARE_{name}" for name in _COMPARISONS]
+    used = syntax.column_names(syntax.of_type(tree, *kinds))
+    for node in syntax.nodes(tree):
+        used |= syntax.column_names(node if syntax.function_name(node) in _ORDERING else node.get("orders"))
+    for node in reversed(list(syntax.nodes(tree))):
+        if "class" in node and node["alias"].lower() in used:
+            used |= syntax.column_names(node)
+    return [name for name in names if name.lower() in used]
+
+
+def _missing(error: Unbound) -> str | None:
+    found = _MISSING.search(error.cause)
+    return found[1] or found[2] if found else None
+
+
+def _add(kinds: dict[str, str], name: str) -> bool:
+    if name.lower() in ("rowid", *map(str.lower, kinds)):
+        return False
+    kinds[name] = _KINDS[0]
+    return True
+
+
+def _aliases(tree: Node) -> set[str]:
+    """The names that the query gives to things of its own."""
+    names = {ARTIFACT}
+    for node in syntax.nodes(tree):
+        names.update([node.get("alias", ""), *node.get("aliases", ()), *node.get("column_name_alias", ())])
+        names.update(syntax.column_names(node.get("lhs")))
+    return set(map(str.lower, names))
+
+
+def _plainly_own(tree: Node) -> list[str]:
+    """Bare names that a SELECT from the artifact alone returns, or compares with their namesakes.
+
+    If the artifact lacked one, an outer table's column would stand in, and the rule would hold for anything.
+    """
+    own: set[str] = set()
+    copies = {ARTIFACT}
+    for entry in syntax.nodes(tree):
+        if "key" in entry and isinstance(entry.get("value"), dict):
+            body = entry["value"].get("query_node", {})
+            if _reads_only(body, copies) and any(item["class"] == "STAR" for item in body["select_list"]):
+                copies.add(entry["key"].lower())
+    for select in syntax.of_type(tree, "SELECT_NODE"):
+        if _reads_only(select, copies):
+            for item in select["select_list"]:
+                if len(syntax.column_names(item)) == 1 and not syntax.of_type(item, "SUBQUERY"):
+                    own |= _bare_names(item)
+            for node in syntax.nodes(select["where_clause"]):
+                if node.get("class") == "COMPARISON" and not syntax.of_type(node, "SUBQUERY"):
+                    own |= (
+                        _bare_names(node)
+                        & syntax.column_names(node["left"])
+                        & syntax.column_names(node["right"])
+                    )
+    return sorted(own - _aliases(tree))
+
+
+def _reads_only(select: Node, tables: set[str]) -> bool:
+    return select.get("from_table", {}).get("table_name", "").lower() in tables
+
+
+def _bare_names(tree: Node) -> set[str]:
+    references = syntax.of_type(tree, "COLUMN_REF")
+    return syntax.column_names([node for node in references if len(node["column_names"]) == 1])
+
+
+def _compares_whole_rows(tree: Node) -> bool:
+    for node in syntax.nodes(tree):
+        if node.get("ref_type") == "NATURAL" or node.get("class") == "POSITIONAL_REFERENCE":
+            return True
+        if node.get("class") == "STAR" and node["columns"]:
+            return True
+        if node.get("setop_type") in ("EXCEPT", "INTERSECT") and any(map(_has_star, node["children"])):
+            return True
+        grouped = node.get("aggregate_handling") == "FORCE_AGGREGATES"
+        if _has_star(node) and (grouped or syntax.of_type(node["modifiers"], "DISTINCT_MODIFIER")):
+            return True
+    return False
+
+
+def _has_star(select: Node) -> bool:
+    return any(item["class"] == "STAR" for item in select.get("select_list", ()))

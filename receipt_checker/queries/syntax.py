@@ -1,0 +1,98 @@
+"""A query as DuckDB's syntax tree and as its plan, and edits to the tree."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+Node = dict[str, Any]
+
+_HOLE = "_"
+
+
+class Refused(Exception):
+    """A query cannot be run. The message completes "its query ..."."""
+
+
+class Unbound(Refused):
+    """A query does not fit the names or the types of its tables."""
+
+    def __init__(self, cause: str, position: str | None) -> None:
+        super().__init__(f"failed: {cause}")
+        self.cause = cause
+        self.position = position
+
+
+def parse(connection: Any, query: str) -> Node:
+    tree: Node = json.loads(_ask(connection, "json_serialize_sql", query))
+    if tree["error"] and tree.get("error_type") == "parser":
+        raise Refused(f"does not parse: {tree['error_message']}")
+    if tree["error"] or len(tree["statements"]) != 1:
+        raise Refused("must be one SELECT")
+    return tree
+
+
+def unparse(connection: Any, tree: Node) -> str:
+    return _ask(connection, "json_deserialize_sql", json.dumps(tree))
+
+
+def plan(connection: Any, query: str) -> Node:
+    bound: Node = json.loads(_ask(connection, "json_serialize_plan", query))
+    if bound["error"]:
+        raise Unbound(" ".join(bound["error_message"].split())[:500], bound.get("position"))
+    return bound
+
+
+def _ask(connection: Any, function: str, text: str) -> str:
+    return str(connection.execute(f"select {function}(?)", [text]).fetchone()[0])
+
+
+def children(tree: Any) -> list[Any]:
+    if isinstance(tree, dict):
+        return list(tree.values())
+    return tree if isinstance(tree, list) else []
+
+
+def nodes(tree: Any) -> Iterator[Node]:
+    """Every node, each before those under it."""
+    if isinstance(tree, dict):
+        yield tree
+    for child in children(tree):
+        yield from nodes(child)
+
+
+def of_type(tree: Any, *types: str) -> list[Node]:
+    return [node for node in nodes(tree) if node.get("type") in types]
+
+
+def function_name(node: Node) -> str:
+    return str(node.get("function_name", "")).lower()
+
+
+def arguments(node: Node) -> list[Node]:
+    return [argument["expression"] for argument in node.get("arguments", ())]
+
+
+def column_names(tree: Any) -> set[str]:
+    return {node["column_names"][-1].lower() for node in of_type(tree, "COLUMN_REF")}
+
+
+def select_node(connection: Any, query: str) -> Node:
+    node: Node = parse(connection, query)["statements"][0]["node"]
+    return node
+
+
+def wrap(connection: Any, node: Node, template: str) -> None:
+    """Turn an expression into `template`, in which _ stands for what it was."""
+    (outer,) = select_node(connection, f"select {template}")["select_list"]
+    (hole,) = (found for found in of_type(outer, "COLUMN_REF") if found["column_names"] == [_HOLE])
+    overwrite(hole, {**node, "alias": ""})
+    overwrite(node, {**outer, "alias": node["alias"]})
+
+
+def overwrite(node: Node, content: Node) -> None:
+    node.clear()
+    node.update(content)
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'

@@ -13,7 +13,7 @@ from receipt_checker.evidence.sources import Sources
 from receipt_checker.formats.grid import Grid, fold
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.limits import MIB, Limits
-from receipt_checker.queries import digits, guard, relations, text
+from receipt_checker.queries import digits, guard, relations, spelling, text
 from receipt_checker.queries.relations import ARTIFACT, Relation
 from receipt_checker.queries.syntax import Refused
 from receipt_checker.tables.columns import Columns
@@ -81,7 +81,7 @@ def exact_query(
     params: Mapping[str, str],
     artifact_kinds: Mapping[str, str] | None,
 ) -> str:
-    """The query with its text made exact. Working that out empties the table `artifact`, once for these kinds."""
+    """The query with its text made exact. The first call for these kinds empties the table `artifact`."""
 
     def rewrite() -> str:
         inputs = load_inputs(connection, outline(query, sources, artifact_kinds is not None, params), sources)
@@ -89,7 +89,8 @@ def exact_query(
         if artifact_kinds is not None:
             relations.create_empty(connection, artifact_kinds)
         text.read_numbers_as(connection, text.FIRST_TYPE)
-        return text.made_exact(connection, query, {*names, *(artifact_kinds or ())})
+        exact = text.made_exact(connection, query, {*names, *(artifact_kinds or ())})
+        return spelling.unpadded(connection, exact, dict(artifact_kinds or {}))
 
     return sources.once(("exact", query, *(artifact_kinds or {}).items()), rewrite)
 

@@ -12,7 +12,7 @@ from receipt_checker.formats.grid import Grid
 from receipt_checker.formats.locations import Location
 from receipt_checker.queries import database, relations, shape, syntax, text
 from receipt_checker.queries.relations import ARTIFACT, Relation
-from receipt_checker.queries.syntax import Unbound
+from receipt_checker.queries.syntax import Refused, Unbound
 from receipt_checker.tables.columns import Columns, Table
 from receipt_checker.values import show
 
@@ -89,19 +89,20 @@ def _run(query: str, sources: Sources, columns: Columns, rows: Relation) -> Grid
             database.exact_query(connection, query, sources, sources.params, rows.kinds)
             relations.load(connection, ARTIFACT, rows)
             return database.run(connection, query, sources, columns, sources.params, rows.kinds)
-        except (Unbound, duckdb.DataError, duckdb.InvalidInputException, duckdb.BinderException) as error:
+        except (Refused, duckdb.DataError, duckdb.InvalidInputException, duckdb.BinderException) as error:
             cause = error.cause if isinstance(error, Unbound) else database.cause(error)
-            if _is_trusted_text(cause, query, sources, rows):
+            as_expected = rows.kinds == _shape(query, sources, columns)[1]
+            if as_expected and _is_trusted_text(cause, query, sources, rows):
                 raise
-            return _blame(cause, query, sources, columns)
+            _refuse_broken_rule(query, sources, columns)
+            raise _unusable(cause) from error
 
 
-def _blame(cause: str, query: str, sources: Sources, columns: Columns) -> Grid:
+def _refuse_broken_rule(query: str, sources: Sources, columns: Columns) -> None:
     """A rule that also fails on no rows is broken, unless it was written to fail with error()."""
     tree = database.outline(query, sources, with_artifact=True).tree
     if "error" not in map(syntax.function_name, syntax.nodes(tree)):
         run_on_nothing(query, sources, columns)
-    raise _unusable(cause)
 
 
 def _unusable(cause: str) -> BadData:

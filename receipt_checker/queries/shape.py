@@ -11,7 +11,8 @@ from receipt_checker.queries.syntax import Node, Refused, Unbound
 
 _KINDS = ("string", "decimal", "integer", "boolean")
 _MISSING = re.compile(
-    r'column named "(.+?)"|[Cc]olumn "(.+?)" (?:not found|does not exist|referenced that|in \w+ list|must appear)'
+    r'column named "(.+?)"'
+    r'|[Cc]olumn "(.+?)" (?:not found|does not exist|referenced that|in \w+ list|must appear)'
 )
 _COMPARISONS = (
     "LESSTHAN",

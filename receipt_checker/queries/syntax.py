@@ -1,10 +1,15 @@
 """A query as DuckDB's syntax tree and as its plan, and edits to the tree."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 Node = dict[str, Any]
+# Some nodes, and a change to make to each.
+Edit = tuple[list[Node], Callable[[Node], None]]
 
 _HOLE = "_"
 
@@ -87,6 +92,32 @@ def wrap(connection: Any, node: Node, template: str) -> None:
     (hole,) = (found for found in of_type(outer, "COLUMN_REF") if found["column_names"] == [_HOLE])
     overwrite(hole, {**node, "alias": ""})
     overwrite(node, {**outer, "alias": node["alias"]})
+
+
+def grouped(expressions: list[Node]) -> list[list[Node]]:
+    """Each expression alone, after each group of copies: one in GROUP BY must change with its copies."""
+    copies = defaultdict(list)
+    for node in expressions:
+        copies[re.sub(r'"query_location\w*": \d+', "", json.dumps({**node, "alias": ""}))].append(node)
+    return [group for group in copies.values() if len(group) > 1] + [[node] for node in expressions]
+
+
+def improve(edits: Iterable[Edit], count_faults: Callable[[], int]) -> bool:
+    """Try each edit, and undo it unless it leaves fewer faults. Returns whether any was kept."""
+    at_first = fewest = count_faults()
+    for targets, change in edits:
+        if not fewest:
+            break
+        originals = [dict(node) for node in targets]
+        for node in targets:
+            change(node)
+        with suppress(Unbound):
+            if (faults := count_faults()) < fewest:
+                fewest = faults
+                continue
+        for node, original in zip(targets, originals, strict=True):
+            overwrite(node, original)
+    return fewest < at_first
 
 
 def overwrite(node: Node, content: Node) -> None:

@@ -4,11 +4,8 @@ DuckDB would cast the text to the other side's type, which rounds it. A plan doe
 cast came from, so each place is tried, and an edit is kept if it leaves fewer such casts.
 """
 
-import json
 import re
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterator
 from decimal import Decimal, InvalidOperation
 from functools import partial
 from typing import Any
@@ -16,7 +13,7 @@ from typing import Any
 from receipt_checker.queries import casts, syntax
 from receipt_checker.queries.casts import Type
 from receipt_checker.queries.relations import PRECISION
-from receipt_checker.queries.syntax import Node, Refused, Unbound
+from receipt_checker.queries.syntax import Edit, Node, Refused
 from receipt_checker.values import plain
 
 AS_NUMBER = "text_as_number"
@@ -24,7 +21,9 @@ FIRST_TYPE = Type("DECIMAL", 18, 0)
 
 # Each of these binds to text alone.
 _AS_NUMBER = AS_NUMBER + "({})"
-_AS_TIME = "cast(trim({}) as timestamp)"
+_AS_TIME = "text_as_time({})"
+# In a macro, `casts.implicit` cannot make this a TRY_CAST, whose NULL would fold other casts out of the plan.
+_TIME_MACRO = "create or replace macro text_as_time(t) as cast(trim(t) as timestamp)"
 _MISFIT = re.compile(r"the text '(.*)' is not a number that SQL keeps exact", re.DOTALL)
 _MACRO = r"""
 create or replace macro {name}(t) as case
@@ -34,9 +33,6 @@ create or replace macro {name}(t) as case
     then try_cast(t as {type})
     else error('the text ''' || t || ''' is not a number that SQL keeps exact') end
 """
-
-# The nodes that an edit changes, and what it does to each.
-Edit = tuple[list[Node], Callable[[Node], None]]
 
 
 def read_numbers_as(connection: Any, number: Type) -> None:
@@ -68,10 +64,8 @@ def made_exact(connection: Any, query: str, columns: Collection[str]) -> str:
     if not parameters and not any(cast.mixes_text for cast in casts.in_plan(syntax.plan(connection, query))):
         return query
     type_parameters(connection, tree)
-    remaining = _mixes(connection, tree)
-    for targets, change in _edits(connection, tree, columns):
-        if remaining:
-            remaining = _attempt(connection, tree, targets, change, remaining)
+    connection.execute(_TIME_MACRO)
+    syntax.improve(_edits(connection, tree, columns), partial(_mixes, connection, tree))
     for cast in casts.implicit(connection, tree):
         if cast.cuts_text:
             raise Refused(f"would read text as {cast.target.name} inexactly; declare the column, or cast it")
@@ -86,20 +80,6 @@ def type_parameters(connection: Any, tree: Node) -> None:
 
 def _mixes(connection: Any, tree: Node) -> int:
     return sum(cast.mixes_text for cast in casts.implicit(connection, tree))
-
-
-def _attempt(
-    connection: Any, tree: Node, targets: list[Node], change: Callable[[Node], None], before: int
-) -> int:
-    originals = [dict(node) for node in targets]
-    for node in targets:
-        change(node)
-    with suppress(Unbound):
-        if (after := _mixes(connection, tree)) < before:
-            return after
-    for node, original in zip(targets, originals, strict=True):
-        syntax.overwrite(node, original)
-    return before
 
 
 def _edits(connection: Any, tree: Node, columns: Collection[str]) -> Iterator[Edit]:
@@ -140,7 +120,7 @@ def _joined_tables(table: Node) -> list[Node]:
 
 
 def _operand_groups(tree: Node) -> list[list[Node]]:
-    """Where text may be cast. Copies of one expression come first as a group, as GROUP BY must match."""
+    """Where text may be cast. A whole IN list comes first, to spare trying each of its items."""
     lists, operands = [], []
     for node in syntax.nodes(tree):
         if node.get("class") == "COMPARISON":
@@ -152,10 +132,7 @@ def _operand_groups(tree: Node) -> list[list[Node]]:
             operands += syntax.arguments(node)
         elif node.get("literal", {}).get("kind") == "STRING" and not any(node is seen for seen in operands):
             operands.append(node)
-    copies = defaultdict(list)
-    for node in operands:
-        copies[re.sub(r'"query_location\w*": \d+', "", json.dumps(node))].append(node)
-    return [*lists, *(group for group in copies.values() if len(group) > 1), *([node] for node in operands)]
+    return lists + syntax.grouped(operands)
 
 
 def _retype_item(connection: Any, item: Node) -> None:

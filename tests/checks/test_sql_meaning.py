@@ -102,12 +102,22 @@ def test_a_median_is_not_rounded(median):
 
 
 @pytest.mark.parametrize(
+    "text",
+    ["p::varchar", "try_cast(p as text)", "p || ''", "concat(round(p, 2))", "array_to_string([p], ',')"],
+)
+def test_another_row_does_not_change_how_a_number_is_spelled(text):
+    for rows in ("p\n1.5\n", "p\n1.5\n2.125\n"):
+        assert reasons(f"from artifact where {text} = '1.5'", rows) == BROKEN
+        assert reasons("from artifact where p::decimal(9, 2)::varchar = '1.50'", rows) == BROKEN
+
+
+@pytest.mark.parametrize(
     ("query", "extra"),
     [
         ("from t where not exists (from artifact where p = x)", "x"),
         ("from artifact a, artifact b where a.rowid < b.rowid", "rowid"),
         ("select p * 2 as due from artifact where due <> 1", "due"),
-        ("from artifact natural join t", "x"),
+        ("from artifact natural join (select 1 as p, x from t)", "x"),
         ("from t where exists (from artifact where t.x <> '1')", "t"),
         ("from artifact where list_sum([k + 1 for k in [1]]) = 2", "k"),
         ("from artifact, t where #2 = '1.25'", "other"),
@@ -151,6 +161,7 @@ def test_whole_rows_need_declared_columns():
         ("from (select q as s from artifact) where s > '5'", '[{"q": "10"}]', BROKEN),
         ("from artifact where q > 5", '[{"q": "10"}]', INVALID),
         ("from artifact where q > 5", '[{"r": 10}]', INVALID),
+        ("from artifact where q = 'bad'", '[{"q": 10}]', INVALID),
         ("from artifact where q > 5", '[{"Q": 10}]', BROKEN),
         ("from artifact where q > 5", '[{"q": 1, "Q": 10}]', INVALID),
         ("from artifact where q // 2 = 2", '[{"q": 5.0}]', BROKEN),
@@ -209,12 +220,14 @@ def test_what_is_not_allowed_is_refused(query):
 @pytest.mark.parametrize(
     "expression",
     [
-        "extract(year from date '2026-01-01' + interval 1 day) + date_diff('day', '2026-01-01'::date, '2026-01-02'::date)",
+        "extract(year from date '2026-01-01' + interval 1 day)",
+        "date_diff('day', '2026-01-01'::date, '2026-01-02'::date)",
         "trim(both 'a' from 'ab') similar to 'b' and 'a' ilike 'A' and 'a' like 'a' escape '!' and 'a' ~ 'a'",
-        "substring('abc' from 2) || 'abc'[1:2] || position('a' in 'a') || ('{}'::json -> 'a') || ('{}' ->> 'a')",
+        "substring('abc' from 2) || 'abc'[1:2] || position('a' in 'a')",
+        "('{}'::json -> 'a') || ('{}' ->> 'a')",
         "list_aggregate([p], 'sum') + {'a': 1}.a + map {'a': 1}['a'] + if(true, 1, 2) + ifnull(p, 1) + -p",
         "(with recursive r(n) as (select 1 union all select n + 1 from r where n < 3) select max(n) from r)",
-        "(select count(*) filter (v > 1) from (values (1)) s(v), range(2), json_each('[1]') group by rollup (v) limit 1)",
+        "(select count(*) filter (v > 1) from (values (1)) s(v), range(2) group by rollup (v) limit 1)",
         "(select array(select 1)) = [1] and 1 in [1] and 'a' collate nocase = 'A' and try(1) = 1",
     ],
 )

@@ -10,7 +10,7 @@ from receipt_checker.evidence.sources import Sources
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.grid import Grid
 from receipt_checker.formats.locations import Location
-from receipt_checker.queries import database, relations, shape, syntax, text
+from receipt_checker.queries import database, mistyped, relations, shape, syntax, text
 from receipt_checker.queries.relations import ARTIFACT, Relation
 from receipt_checker.queries.syntax import Refused, Unbound
 from receipt_checker.tables.columns import Columns, Table
@@ -41,6 +41,9 @@ def artifact_rows(
                 rows.kinds.update(shape.fitting(connection, typed_query, start, blank))
             except Unbound as error:
                 raise _unusable(error.cause) from error
+    chosen = {name: rows.kinds[name] for name in rest if name not in blank}
+    _require_text(query, sources, [name for name, kind in chosen.items() if kind != "string"])
+    _refuse_booleans(typed_query, sources, rows, [name for name, kind in chosen.items() if kind == "boolean"])
     return rows
 
 
@@ -79,6 +82,27 @@ def _shape(query: str, sources: Sources, columns: Columns) -> tuple[str, dict[st
             return typed, shape.columns(connection, typed, declared, names)
 
     return sources.once(("shape", query, *declared.items()), find)
+
+
+def _require_text(query: str, sources: Sources, names: list[str]) -> None:
+    """Against a declared string, a number would make 7 equal to "007"."""
+    outline = database.outline(query, sources, with_artifact=True)
+    texts: set[str] = set()
+    others: set[str] = set()
+    for table in outline.tables - {ARTIFACT}:
+        for name, kind in database.input_rows(table, sources).kinds.items():
+            is_text = kind == "string" and name in sources.inputs[table].columns
+            (texts if is_text else others).add(name.lower())
+    for name in names:
+        if (texts - others).intersection(mistyped.compared_with(outline.tree, name)):
+            raise BadData(f"the column {show(name)} must be text, since the rule compares it with a string")
+
+
+def _refuse_booleans(query: str, sources: Sources, rows: Relation, names: list[str]) -> None:
+    with database.connected(sources) as connection:
+        numeric = mistyped.read_as_numbers(connection, query, rows.kinds, names)
+    if numeric:
+        raise BadData(f"the column {show(numeric[0])} holds true or false, but the rule uses it as a number")
 
 
 def _run(query: str, sources: Sources, columns: Columns, rows: Relation) -> Grid:

@@ -145,6 +145,22 @@ def test_an_input_does_not_stand_in_for_an_undeclared_column(query):
     assert verdicts == [PASS, BROKEN, INVALID]
 
 
+@pytest.mark.parametrize(
+    "query",
+    [
+        "from artifact a, t where a.x is distinct from t.x",
+        "from artifact anti join t using (x)",
+        "from artifact natural anti join t",
+    ],
+)
+def test_a_number_does_not_pass_for_a_declared_string(query):
+    verdicts = [
+        reasons(query, f'[{{"x": {x}}}]', "x\n007\n", "", "x = 'string'") for x in ('"007"', '"7"', 7)
+    ]
+    assert verdicts == [PASS, BROKEN, INVALID]
+    assert reasons(query, '[{"x": 7.5}]', "x\n7.50\n", "") == PASS
+
+
 def test_whole_rows_need_declared_columns():
     with pytest.raises(CannotCheck, match="must declare"):
         reasons("select 1 from (select distinct * from artifact) having count(*) < 2", "p\n1\n", columns="")
@@ -164,6 +180,10 @@ def test_whole_rows_need_declared_columns():
         ("from artifact where q = 'bad'", '[{"q": 10}]', INVALID),
         ("from artifact where q > 5", '[{"Q": 10}]', BROKEN),
         ("from artifact where q > 5", '[{"q": 1, "Q": 10}]', INVALID),
+        ("from artifact where q <= 0", '[{"q": true}]', INVALID),
+        ("from artifact where q <> 1.0", '[{"q": true}]', INVALID),
+        ("from artifact where q and r > 0", '[{"q": false, "r": 1}]', PASS),
+        ("from artifact where q::int <> 1 or q <> true", '[{"q": true}]', PASS),
         ("from artifact where q // 2 = 2", '[{"q": 5.0}]', BROKEN),
         ("from artifact where user = 'root'", '[{"user": "root"}]', BROKEN),
         ("from artifact where q > 5 and r like 'a%' and s * u > 1", "[]", PASS),
@@ -257,6 +277,13 @@ def test_inputs_are_loaded_once_and_artifacts_do_not_meet(tmp_path, monkeypatch)
     done = clone.ask("check")
     assert (done.status, loaded.count("t")) == (1, 1)
     assert [result["reasons"] for result in done.json["results"]] == [BROKEN, PASS, INVALID, PASS]
+
+
+@pytest.mark.parametrize(("condition", "status"), [("p < 0", 0), ("pp < 0", 1), ("p like 'a'", 1)])
+def test_lint_tries_a_query_without_an_artifact(tmp_path, condition, status):
+    check = f'kind = "sql"\ncolumns.p = "decimal"\nquery = "from artifact where {condition}"'
+    clone = land(tmp_path, {".receipt-checker/tasks/q.toml": manifest(check, "out.csv")})
+    assert clone.ask("lint").status == status
 
 
 def test_the_connection_goes_with_the_sources(monkeypatch):

@@ -217,6 +217,25 @@ def test_a_fault_of_the_task_is_not_the_artifacts(query):
 
 
 @pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ("select (select n from range(2) r(n)) from t left join artifact on true", "More than one row"),
+        ("from artifact, t where try(p <> x)", "inexactly"),
+        ("from artifact where p = ?", "positional"),
+    ],
+)
+def test_a_broken_query_is_told_why(query, message):
+    with pytest.raises(CannotCheck, match=message):
+        reasons(query, "p\n1\n")
+
+
+def test_decimals_that_cannot_meet_exactly_are_not_rounded():
+    rows, table = f"p\n1.{'0' * 29}1\n", f"x\n1\n{10**30}\n"
+    query = "select p from artifact except select x from t"
+    assert reasons(query, rows, table, typed="x = 'decimal'") == INVALID
+
+
+@pytest.mark.parametrize(
     "query",
     [
         "select reservoir_quantile(p, 0.5) from artifact",

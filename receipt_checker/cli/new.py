@@ -16,6 +16,7 @@ from receipt_checker.cli.schema import schema_text
 from receipt_checker.errors import BadData, CannotCheck
 from receipt_checker.files import read_file
 from receipt_checker.formats.document import Document
+from receipt_checker.formats.markdown_format import NoTable
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.globs import RULES_DIR
 from receipt_checker.tasks.manifest import parse_task
@@ -86,9 +87,9 @@ def _read(path: str, name: str | None, artifact: str = "") -> Document:
     options = ReadOptions(structured=not (name == "markdown" == formats.format_of(artifact)))
     try:
         return formats.read(read_file(Path(path)), name or "text", options)
+    except NoTable:
+        return _read(path, "text")
     except BadData as error:
-        if name == "markdown" and "no table" in error.message:
-            return _read(path, "text")
         where = f"{path}:{error.line}" if error.line else path
         raise CannotCheck(
             f"{where} is not valid {name or 'text'}: {error}", "Repair it, or write the task by hand."

@@ -3,9 +3,10 @@
 import csv
 import io
 import re
+import threading
 from array import array
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Any
@@ -14,11 +15,24 @@ from receipt_checker.errors import BadData
 from receipt_checker.formats import grid
 from receipt_checker.formats.bounds import all_but
 from receipt_checker.formats.document import Document, Position, line_at
+from receipt_checker.formats.headers import best_header, filled, names_found
 from receipt_checker.formats.normal import compose, is_composed
 from receipt_checker.formats.options import ReadOptions, settled_by
+from receipt_checker.formats.titles import DELIMITERS
 
-_DELIMITERS = ",;\t|"
 _SAMPLE = 256 * 1024
+_FIELD_LIMIT_LOCK = threading.RLock()
+
+
+@contextmanager
+def _any_field_size() -> Iterator[None]:
+    """Lift the csv module's limit on a cell, and put it back, since the whole process shares it."""
+    with _FIELD_LIMIT_LOCK:
+        before = csv.field_size_limit(2**31 - 1)
+        try:
+            yield
+        finally:
+            csv.field_size_limit(before)
 
 
 def read(text: str, options: ReadOptions) -> Document:
@@ -35,27 +49,50 @@ def write(value: Any, like: Document) -> str:
     stream.write("\n" * ((like.options.header_row or 1) - 1))
     writer = csv.writer(stream, delimiter=like.options.delimiter or ",", lineterminator="\n")
     writer.writerow(like.columns)
-    writer.writerows([grid.cell_text(row.get(name), like.options) for name in like.columns] for row in value)
+    for row in value:
+        writer.writerow([grid.cell_text(row.get(name), like.options) for name in like.columns])
     return stream.getvalue()
 
 
 write_tabs = write
 
 
+@_any_field_size()
 def _read(text: str, options: ReadOptions, usual: str) -> Document:
-    csv.field_size_limit(2**31 - 1)
     if "\0" in text:
         raise BadData("it holds a NUL byte, so it is not text", line_at(text, text.index("\0")))
     if re.match(r"\s*```", text):
         raise BadData("its first line is not a row", 1)
     # Excel's own way to name the delimiter. Its line stays, empty, so that numbering holds.
-    if named := re.match(r'"?sep=([^"\r\n])"?[,;]*(?=[\r\n])', text):
+    if named := re.match(r'(?i)"?sep=([^"\r\n])"?[,;]*(?=[\r\n])', text):
+        _check_named_delimiter(named[1], options)
         text, options = text[named.end() :], options._replace(delimiter=options.delimiter or named[1])
     delimiter = options.delimiter or _infer_delimiter(text, options, usual)
     padded = _is_padded(text, delimiter, options) if options.trim is None else options.trim
     table = _table(text, delimiter, options._replace(delimiter=delimiter, trim=padded))
     table.point_may_group = delimiter == ";"
+    if padded and not options.is_input and ' "' in text:
+        _require_same_rows_unpadded(text, delimiter)
     return table
+
+
+def _check_named_delimiter(named: str, options: ReadOptions) -> None:
+    """Excel obeys a `sep=` line and most parsers do not, so it may only name what they could expect."""
+    expected = options.delimiter or f"{DELIMITERS}:^~ "
+    if named not in expected and not options.is_input:
+        problem = f"its sep= line names {named!r}, which is not the expected delimiter"
+        raise BadData(f"{problem}: remove that line, and separate cells with {expected[0]!r}", 1)
+
+
+def _require_same_rows_unpadded(text: str, delimiter: str) -> None:
+    """To most parsers a quote after a space is only text, so the lines that it encloses are rows."""
+    padded, plain = _reader(text, delimiter, padded=True), _reader(text, delimiter, strict=False)
+    for _ in zip(padded, plain, strict=False):
+        if padded.line_num != plain.line_num:
+            problem = "a quoted cell of several lines follows a space, so other programs read other rows"
+            raise BadData(
+                f"{problem}: remove the space before the quote", min(padded.line_num, plain.line_num)
+            )
 
 
 def _table(text: str, delimiter: str, options: ReadOptions) -> grid.Grid:
@@ -113,7 +150,7 @@ def _parts(text: str) -> Iterator[str]:
 
 
 class _Lines:
-    """The line on which each row starts, found by reading again only as far as is asked."""
+    """An index of the line on which each row starts, made by reading again only as far as is asked."""
 
     def __init__(self, text: str, options: ReadOptions) -> None:
         self._text = text
@@ -128,7 +165,7 @@ class _Lines:
         """Past a broken row, that row's line."""
         if '"' not in self._text:
             return row + 1
-        with suppress(csv.Error):
+        with _any_field_size(), suppress(csv.Error):
             rows = self._rows
             self._starts.extend(rows.line_num + 1 for _ in islice(rows, max(0, row + 1 - len(self._starts))))
         return self._starts[min(row, len(self._starts) - 1)]
@@ -136,31 +173,43 @@ class _Lines:
 
 def _first_rows(text: str, delimiter: str, options: ReadOptions) -> list[list[str]]:
     rows = islice(_reader(text[:_SAMPLE], delimiter, strict=False), (options.header_row or 1) - 1, None)
-    return list(islice(filter(grid.filled, rows), grid.HEADER_SEARCH_ROWS))
+    return list(islice(filter(filled, rows), grid.HEADER_SEARCH_ROWS))
 
 
 def _infer_delimiter(text: str, options: ReadOptions, usual: str) -> str:
     """The delimiter under which the header has the declared columns, or else the rows are even."""
-    present = (mark for mark in _DELIMITERS if mark == usual or mark in text[:_SAMPLE])
-    scores = {mark: _score(_first_rows(text, mark, options), options) for mark in present}
+    present = (mark for mark in DELIMITERS if mark == usual or mark in text[:_SAMPLE])
+    samples = {mark: _first_rows(text, mark, options) for mark in present}
+    scores = {mark: _score(rows, options) for mark, rows in samples.items()}
     best = max(scores.values())
     winners = [delimiter for delimiter, score in scores.items() if score == best]
-    if len(winners) > 1 and best[1]:
-        choices = " or ".join(map(repr, winners))
-        raise BadData(f"its cells could be separated by {choices} ({settled_by('delimiter')})", 1)
+    rivals = winners if best[1] else []
+    if len(rivals) < 2 and not options.is_input:
+        rivals = [mark for mark, rows in samples.items() if _has_header(rows, options)]
+    if len(rivals) > 1:
+        choices = " or ".join(map(repr, rivals))
+        problem = f"its cells could be separated by {choices}: deliver one table, with one delimiter"
+        raise BadData(f"{problem} ({settled_by('delimiter')})", 1)
     return usual if usual in winners else winners[0]
+
+
+def _has_header(rows: list[list[str]], options: ReadOptions) -> bool:
+    """Whether some row splits into cells that name two declared columns, or the only one."""
+    enough = 2 if len(options.names) > 1 else 1
+    return best_header((row for row in rows if len(row) > 1), options) >= enough
 
 
 def _score(rows: list[list[str]], options: ReadOptions) -> tuple[int, int]:
     """How many declared columns the header names, and how many rows from there on are equally wide."""
-    named = grid.best_header(rows, options)
-    is_header = (grid.names_found(row, options) == named if named else len(row) > 1 for row in rows)
-    widths = [len(row) for row in rows[next((index for index, found in enumerate(is_header) if found), 0) :]]
+    named = best_header(rows, options)
+    is_header = [names_found(row, options) == named if named else len(row) > 1 for row in rows]
+    top = is_header.index(True) if any(is_header) else 0
+    widths = [len(row) for row in rows[top:]]
     return named, len(widths) if len(set(widths)) == 1 and widths[0] > 1 else 0
 
 
 def _is_padded(text: str, delimiter: str, options: ReadOptions) -> bool:
     """Whether the file is typed as `a, b`: a space follows every delimiter in its first rows."""
-    rows = [row for row in _first_rows(text, delimiter, options) if grid.filled(row) > 1]
+    rows = [row for row in _first_rows(text, delimiter, options) if filled(row) > 1]
     cells = [*(rows[0][1:] if rows else ()), *(row[1] for row in rows)]
     return any(cells) and all(cell.startswith(" ") for cell in cells if cell)

@@ -10,20 +10,21 @@ from typing import Any
 
 from receipt_checker.errors import BadData
 from receipt_checker.formats.document import Document, Position
+from receipt_checker.formats.headers import Row, filled, imitated, names_found
+from receipt_checker.formats.headers import fold as fold
 from receipt_checker.formats.locations import Location
-from receipt_checker.formats.normal import compose
 from receipt_checker.formats.options import ReadOptions, settled_by
+from receipt_checker.formats.titles import Titles
 from receipt_checker.values import count, show
 
 HEADER_SEARCH_ROWS = 30
 _ROWS_AT_ONCE = 10_000
 
-Row = Sequence[Any]
-
 
 class Grid(Document):
-    """Stored by column, which is how checks read it, and far smaller than a dict per row.
+    """A document that is one table of untyped cells.
 
+    It is stored by column, which is how checks read it, and far smaller than a dict per row.
     `locate` takes a row's index (-1 for the header) and a column's name, if there is one.
     """
 
@@ -57,24 +58,6 @@ def as_rows(columns: dict[str, list[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
 
 
-def fold(name: object) -> str:
-    """A name without its case and padding."""
-    return " ".join(compose(str(name)).split()).casefold()
-
-
-def names_found(row: Row, options: ReadOptions) -> int:
-    return len(set(map(fold, options.names)) & set(map(fold, row)))
-
-
-def best_header(rows: Iterable[Row], options: ReadOptions) -> int:
-    """How many of the declared columns the best of these rows names."""
-    return max((names_found(row, options) for row in rows), default=0)
-
-
-def filled(row: Row) -> int:
-    return sum(cell is not None and bool(str(cell).strip()) for cell in row)
-
-
 def build(
     source: Iterable[Any],
     options: ReadOptions,
@@ -85,17 +68,23 @@ def build(
 
     `finish` adds any rows that follow those of `source`.
     """
+
+    def line(index: int) -> int | None:
+        return position(index, None).line
+
     rows = iter(source)
     head = _head(rows, options)
-    top = _header_index(head, options, lambda index: position(index, None).line)
-    body = Body(head[top], top + 1, lambda index: position(index, None).line)
+    top = _header_index(head, options, line)
+    body = Body(head[top], top + 1, line)
     body.add(head[top + 1 :])
     # In parts, since a list for each row takes many times the memory of the columns.
     while part := list(islice(rows, _ROWS_AT_ONCE)):
         body.add(part)
     if finish:
         finish(body)
-    indexes = _column_indexes(head[top], body.columns, options, lambda: position(top, None).line)
+    if not options.is_input:
+        _require_titles(head[:top], Titles(head[top], body.columns, options), line)
+    indexes = _column_indexes(head[top], body.columns, options, lambda: line(top))
 
     def locate(row: int, name: str | None) -> Position:
         return position(body.origins[row] if row >= 0 else top, None if name is None else indexes[name])
@@ -104,7 +93,7 @@ def build(
     if options.trim:
         columns = {name: list(map(_trimmed, column)) for name, column in columns.items()}
     grid = Grid(columns, options, locate)
-    if skipped := sum(map(bool, map(filled, head[:top]))):
+    if skipped := sum(1 for row in head[:top] if filled(row)):
         grid.remarks.append(f"{count(skipped, 'row')} above the header read as a title")
     return grid
 
@@ -142,7 +131,7 @@ class Body:
 
     def _narrow_to(self, width: int) -> None:
         """Unnamed, empty columns at the end are only trailing separators, which a row may lack."""
-        while len(self.columns) > max(width, self._named) and not any(self.columns[-1]):
+        while len(self.columns) > max(width, self._named) and not filled(self.columns[-1]):
             self.columns.pop()
 
     def _require_fit(self, origin: int, row: Row) -> None:
@@ -195,6 +184,15 @@ def _header_index(head: list[Any], options: ReadOptions, line: Callable[[int], i
     return top
 
 
+def _require_titles(rows: list[Any], titles: Titles, line: Callable[[int], int | None]) -> None:
+    for index, row in enumerate(rows):
+        if filled(row) and (objection := titles.objection(row)):
+            problem = (
+                f"this row is above the header, and {objection}: deliver one table, with its header first"
+            )
+            raise BadData(f"{problem} (for a title, {settled_by('header_row')})", line(index))
+
+
 def _column_indexes(
     header: Row, columns: list[list[Any]], options: ReadOptions, line: Callable[[], int | None]
 ) -> dict[str, int]:
@@ -208,6 +206,8 @@ def _column_indexes(
         name = title if title in options.names else declared.get(fold(title), title or f"column {index + 1}")
         if name in indexes:
             raise BadData(f"the header names the column {show(name)} twice", line())
+        if name not in options.names and not options.is_input and (twin := imitated(title, options)):
+            raise BadData(f"the column {title!a} looks like {show(twin)}, but is not: rename it", line())
         indexes[name] = index
     return indexes
 
@@ -218,5 +218,8 @@ def cell_text(cell: Any, options: ReadOptions) -> str:
         return next(iter(options.nulls), "")
     if isinstance(cell, Decimal):
         text = format(cell, "f")
-        return (text + "0" * (text[-4:-3] == ".")).replace(".", options.decimal or ".")
+        if text[-4:-3] == ".":
+            # Three decimal places could be read as a group of thousands.
+            text += "0"
+        return text.replace(".", options.decimal or ".")
     return str(cell).lower() if isinstance(cell, bool) else str(cell)

@@ -1,22 +1,27 @@
 """Markdown: a table chosen by its heading or, for checks that need no data, the page as text."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any
 
 from receipt_checker.errors import BadData, OverLimit
-from receipt_checker.formats import grid, text_format
+from receipt_checker.formats import grid, headers, markdown_inline, text_format
 from receipt_checker.formats.document import Document, Position
+from receipt_checker.formats.markdown_page import require_shown
 from receipt_checker.formats.options import ReadOptions, settled_by
 from receipt_checker.limits import MAX_MARKDOWN_PARTS
 from receipt_checker.values import show
 
 
+class NoTable(BadData):
+    """A Markdown page has no table where one is looked for."""
+
+
 @dataclass
 class _Table:
+    """A table's cells as they are written, with the headings above it and each row's line."""
+
     headings: list[str]
     rows: list[list[str]] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
@@ -28,9 +33,16 @@ def read(text: str, options: ReadOptions) -> Document:
         return page
     if page.value.count("\n") + page.value.count("|") > MAX_MARKDOWN_PARTS:
         raise OverLimit(f"the page has more than {MAX_MARKDOWN_PARTS:,} lines and cell borders")
-    table = _choose(list(_tables(page.value)), options)
+    references: dict[str, Any] = {}
+    tokens = markdown_inline.parser().parse(page.value, references)
+    inline = markdown_inline.Inline(references)
+    table = _choose(_tables(tokens, inline), inline, options)
+    rows = [list(map(inline.text, row)) for row in table.rows]
+    if not options.is_input:
+        require_shown(page.value, tokens, inline, table.lines)
+        _require_plain_cells(table, inline, options)
     document = grid.build(
-        table.rows, options._replace(header_row=1), lambda row, column: Position(table.lines[row])
+        rows, options._replace(header_row=1), lambda row, column: Position(table.lines[row])
     )
     document.text = page.value
     return document
@@ -43,78 +55,81 @@ def write(value: Any, like: Document) -> str:
     lines = like.text.split("\n")
     header = like.locate(-1, None).line or 1
     last = max(like.locate(like.length - 1, None).line or 1, header + 1)
-    cells = ([_escape(grid.cell_text(row.get(name), like.options)) for name in like.columns] for row in value)
-    return "\n".join([*lines[: header + 1], *(f"| {' | '.join(row)} |" for row in cells), *lines[last:]])
+    rows = []
+    for row in value:
+        cells = [_escape(grid.cell_text(row.get(name), like.options)) for name in like.columns]
+        rows.append(f"| {' | '.join(cells)} |")
+    return "\n".join([*lines[: header + 1], *rows, *lines[last:]])
 
 
 def _escape(text: str) -> str:
-    return re.sub(r"[\\`*_\[<&|]", r"\\\g<0>", text).replace("\n", "<br>")
+    return re.sub(r"[\\`*_\[<&|~$]", r"\\\g<0>", text).replace("\n", "<br>")
 
 
-def _tables(text: str) -> Iterator[_Table]:
+def _tables(tokens: list[Any], inline: markdown_inline.Inline) -> list[_Table]:
     headings: dict[str, str] = {}
-    table = _Table([])
-    tokens: list[Any] = [*_parser(blocks_only=True).parse(text), None]
-    for token, inner in pairwise(tokens):
+    tables: list[_Table] = []
+    ended: list[Any] = [*tokens, None]
+    for token, following in pairwise(ended):
         if token.type == "table_open":
-            table = _Table(list(headings.values()))
+            tables.append(_Table(list(headings.values())))
         elif token.type == "tr_open":
-            table.rows.append([])
-            table.lines.append(token.map[0] + 1)
+            tables[-1].rows.append([])
+            tables[-1].lines.append(token.map[0] + 1)
         elif token.type in ("th_open", "td_open"):
-            table.rows[-1].append(_rendered(inner.content))
+            tables[-1].rows[-1].append(following.content)
         elif token.type == "table_close":
-            # Only the parser's cap on filled-in cells ends a table in the middle of its lines.
-            if (
-                inner
-                and inner.type == "paragraph_open"
-                and inner.map[0] == table.lines[-1]
-                and len(table.rows) > 1
-            ):
-                raise OverLimit(
-                    "a table has too many rows that are shorter than its header", inner.map[0] + 1
-                )
-            yield table
-        elif token.type == "heading_open":
-            headings = {tag: title for tag, title in headings.items() if tag < token.tag}
-            headings[token.tag] = grid.fold(_rendered(inner.content))
+            _require_whole(tables[-1], following)
+        for tag, title in _headings(token, following):
+            headings = {above: text for above, text in headings.items() if above < tag}
+            headings[tag] = headers.look(inline.text(title))
+    return tables
 
 
-@cache
-def _parser(blocks_only: bool) -> Any:
-    from markdown_it import MarkdownIt
-
-    parser = MarkdownIt("commonmark").enable("table")
-    return parser.disable("inline") if blocks_only else parser
-
-
-def _rendered(source: str) -> str:
-    """The words that a reader sees: no emphasis, backticks, tags or link targets."""
-    if not re.search(r"[\\`*_\[<&]", source):
-        return source
-    # A reference link is defined elsewhere on the page. Its text is all that shows.
-    source = re.sub(r"(?<![!\\])\[([^\[\]]+)\]\[[^\[\]]*\]$", r"[\1]()", source)
-    return "".join(map(_shown, _parser(blocks_only=False).parseInline(source)[0].children)).strip()
+def _headings(token: Any, following: Any) -> list[tuple[str, str]]:
+    """The tag and the source of each heading that this token starts."""
+    if token.type == "heading_open":
+        return [(token.tag, following.content)]
+    if token.type == "html_block":
+        return re.findall(
+            r"<(h[1-6])\b[^<>]*>([^<]*)", re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", token.content.lower())
+        )
+    return []
 
 
-def _shown(token: Any) -> str:
-    if token.type == "html_inline":
-        return "\n" if re.fullmatch(r"(?i)<br\s*/?>", token.content) else ""
-    return f"![{token.content}]" if token.type == "image" else str(token.content)
+def _require_whole(table: _Table, following: Any) -> None:
+    """Only the parser's cap on filled-in cells ends a table in the middle of its lines."""
+    is_text = following and following.type == "paragraph_open"
+    if is_text and following.map[0] == table.lines[-1] and len(table.rows) > 1:
+        raise OverLimit("a table has too many rows that are shorter than its header", table.lines[-1] + 1)
 
 
-def _choose(tables: list[_Table], options: ReadOptions) -> _Table:
+def _choose(tables: list[_Table], inline: markdown_inline.Inline, options: ReadOptions) -> _Table:
     where = ""
     if options.heading is not None:
-        wanted = grid.fold(options.heading.lstrip("#"))
+        wanted = headers.look(options.heading.lstrip("#"))
         where = f" under the heading {show(options.heading)}"
         directly = [table for table in tables if table.headings[-1:] == [wanted]]
         tables = directly or [table for table in tables if wanted in table.headings]
     if not tables:
-        raise BadData(f"it has no table{where}; a table needs a header and a |---| row of the same width")
-    best = max(grid.names_found(table.rows[0], options) for table in tables)
-    tables = [table for table in tables if grid.names_found(table.rows[0], options) == best]
-    if len(tables) > 1:
-        problem = f"it has {len(tables)} tables{where} that could be meant"
-        raise BadData(f"{problem} ({settled_by('heading')})", tables[1].lines[0])
-    return tables[0]
+        raise NoTable(f"it has no table{where}; a table needs a header and a |---| row of the same width")
+    tops = [list(map(inline.text, table.rows[0])) for table in tables]
+    best = headers.best_header(tops, options)
+    meant = []
+    for table, top in zip(tables, tops, strict=True):
+        is_rival = not options.is_input and headers.could_pass_for_header(top, options)
+        if is_rival or headers.names_found(top, options) == best:
+            meant.append(table)
+    if len(meant) > 1:
+        problem = f"it has {len(meant)} tables{where} that could be meant"
+        raise BadData(f"{problem} ({settled_by('heading')})", meant[1].lines[0])
+    return meant[0]
+
+
+def _require_plain_cells(table: _Table, inline: markdown_inline.Inline, options: ReadOptions) -> None:
+    judged = [headers.is_judged(inline.text(title), options) for title in table.rows[0]]
+    for row, line in zip(table.rows, table.lines, strict=True):
+        for source in compress(row, judged):
+            if markup := inline.unclear_markup(source):
+                problem = f"the cell {show(source)} has {markup}, so it does not show as it reads"
+                raise BadData(f"{problem}: write the value as plain text", line)

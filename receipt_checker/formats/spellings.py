@@ -19,9 +19,6 @@ MIXED = "mixed"
 _TRUE = frozenset(("true", "t", "yes", "y", "1"))
 _FALSE = frozenset(("false", "f", "no", "n", "0"))
 _MONTHS = "january february march april may june july august september october november december"
-_MONTH_NUMBERS = {
-    name: number for number, month in enumerate(_MONTHS.split(), 1) for name in (month, month[:3], month[:4])
-}
 _MIDNIGHT = r"(?:(?:[T ]|, )(?:0?0:00(?::00(?:[.,]0+)?)? ?(?:Z|UTC|[+-]00:?00)?|12:00(?::00)? ?AM))?"
 _YEAR_FIRST = rf"([0-9]{{4}})([-/.])([0-9]{{1,2}})\2([0-9]{{1,2}}){_MIDNIGHT}"
 _YEAR_LAST = rf"([0-9]{{1,2}})([-/.]) ?([0-9]{{1,2}})\2 ?([0-9]{{4}}){_MIDNIGHT}"
@@ -132,6 +129,7 @@ def _unambiguous_date(text: str) -> tuple[str, str, str] | None:
     if found := re.fullmatch(r"([12][0-9]{3})([0-9]{2})([0-9]{2})", text):
         return found[1], found[2], found[3]
     found = re.fullmatch(f"{_DAY}[ -]{_MONTH}{_YEAR}", text) or re.fullmatch(f"{_MONTH} {_DAY}{_YEAR}", text)
-    if found and (month := _MONTH_NUMBERS.get(found["month"].lower())):
-        return found["year"], str(month), found["day"]
+    for number, month in enumerate(_MONTHS.split(), 1):
+        if found and found["month"].lower() in (month, month[:3], month[:4]):
+            return found["year"], str(number), found["day"]
     return None

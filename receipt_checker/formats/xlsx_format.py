@@ -1,35 +1,35 @@
 """Excel workbooks: one sheet, as the values that Excel last showed."""
 
 import io
+import posixpath
 import warnings
 import zipfile
-from collections.abc import Iterator
-from datetime import date, datetime, time, timedelta
-from decimal import Decimal
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from receipt_checker.errors import BadData, MissingExtra, OverLimit
-from receipt_checker.formats import bounds, grid
+from receipt_checker.formats import grid, headers
 from receipt_checker.formats.document import Document, Position
-from receipt_checker.formats.normal import compose
 from receipt_checker.formats.options import ReadOptions, settled_by
-from receipt_checker.limits import MAX_SHEET_ROWS, MAX_WORKBOOK_CELLS, MIB
-from receipt_checker.values import plain, show
+from receipt_checker.limits import MAX_SHEET_ROWS, MIB
+from receipt_checker.values import show
+
+if TYPE_CHECKING:
+    from receipt_checker.formats.xlsx_book import Book
 
 
 def read(data: bytes, options: ReadOptions) -> Document:
     openpyxl = _library()
+    from receipt_checker.formats.xlsx_book import Book
+    from receipt_checker.formats.xlsx_sheet import Sheet
+
     try:
         with warnings.catch_warnings(action="ignore"):
-            _check_size(data, options.max_bytes)
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            sheet = _choose(book, options)
-            rows = _padded(list(_rows(sheet)))
-            if any(None in row for row in rows):
-                formulas = openpyxl.load_workbook(io.BytesIO(data), read_only=True)
-                _refuse_uncomputed(sheet, formulas[sheet.title])
+            _check_archive(data, options.max_bytes)
+            book = Book(data, options.is_input)
+            sheet = Sheet(book, _choose(book, options))
+            rows = sheet.checked_rows()
     except BadData:
         raise
     except Exception as error:
@@ -40,7 +40,13 @@ def read(data: bytes, options: ReadOptions) -> Document:
         letter = openpyxl.utils.get_column_letter((column or 0) + 1)
         return Position(row + 1, f"{sheet.title}!{letter}{row + 1}")
 
-    return grid.build(rows, options._replace(sheet=sheet.title), position)
+    table = grid.build(rows, options._replace(sheet=sheet.title), position)
+    top = (table.locate(-1, None).line or 1) - 1
+    for (row, column), disguise in sheet.disguises.items():
+        if row >= top and headers.is_judged(rows[top][column], options):
+            problem = f"{position(row, column).cell} does not show the value that it holds"
+            raise BadData(f"{problem}, because of {disguise}", row + 1)
+    return table
 
 
 def write(value: Any, like: Document) -> bytes:
@@ -65,8 +71,15 @@ def _library() -> Any:
     return openpyxl
 
 
-def _check_size(data: bytes, limit: int) -> None:
+def _check_archive(data: bytes, limit: int) -> None:
+    from receipt_checker.formats.xlsx_sheet import too_large
+
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        names = [
+            posixpath.normpath(name.replace("\\", "/").lstrip("/")).lower() for name in archive.namelist()
+        ]
+        if len(set(names)) < len(names):
+            raise BadData("it holds one part twice, and programs differ on which counts: save it again")
         # zipfile stops at a member's declared size, so the declaration can be trusted.
         size = sum(member.file_size for member in archive.infolist())
         if size > limit:
@@ -76,76 +89,50 @@ def _check_size(data: bytes, limit: int) -> None:
             with archive.open(member) as stream:
                 parts = iter(partial(stream.read, MIB), b"")
                 if sum(part.count(b"</row>") for part in parts) > MAX_SHEET_ROWS:
-                    raise _too_large()
+                    raise too_large()
 
 
-def _choose(book: Any, options: ReadOptions) -> Any:
-    sheets = book.worksheets
-    if options.sheet is not None:
-        named = [sheet for sheet in sheets if grid.fold(compose(sheet.title)) == grid.fold(options.sheet)]
-        if not named:
-            raise BadData(f"it has no sheet {show(options.sheet)}, only {show(book.sheetnames)}")
-        return named[0]
-    sheets = [sheet for sheet in sheets if sheet.sheet_state == "visible"] or sheets
-    tops = {
-        sheet: list(islice(filter(grid.filled, _rows(sheet)), grid.HEADER_SEARCH_ROWS)) for sheet in sheets
-    }
-    scores = {sheet: (grid.best_header(rows, options), bool(rows)) for sheet, rows in tops.items()}
-    best = [sheet for sheet in sheets if scores[sheet] == max(scores.values())]
-    if len(best) > 1 and tops[best[0]]:
-        titles = show([sheet.title for sheet in best])
+def _choose(book: "Book", options: ReadOptions) -> Any:
+    sheets = _fitting(book, options) if options.sheet is None else _named(book, options.sheet, options)
+    if len(sheets) > 1:
+        titles = show([sheet.title for sheet in sheets])
         raise BadData(f"the table could be on any of the sheets {titles} ({settled_by('sheet')})")
-    return best[0]
+    if sheets[0].sheet_state != "visible" and not options.is_input:
+        raise BadData(f"the sheet {show(sheets[0].title)} is hidden: unhide it")
+    return sheets[0]
 
 
-def _rows(sheet: Any) -> Iterator[list[Any]]:
-    """Each row up to its last value. Formatting alone can reach the sheet's far corner."""
-    # The declared dimensions may be wrong, and would then hide rows.
-    sheet.reset_dimensions()
-    cells = 0
-    for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
-        cells += len(row)
-        if cells > MAX_WORKBOOK_CELLS or number > MAX_SHEET_ROWS:
-            raise _too_large()
-        values = [] if row.count(None) == len(row) else list(row)
-        while values and values[-1] is None:
-            values.pop()
-        yield [None if cell is None else _value(cell) for cell in values]
+def _named(book: "Book", title: str, options: ReadOptions) -> list[Any]:
+    form = headers.fold if options.is_input else headers.look
+    named = [sheet for sheet in book.wb.worksheets if form(sheet.title) == form(title)]
+    if not named:
+        raise BadData(f"it has no sheet {show(title)}, only {show(book.wb.sheetnames)}")
+    return named[:1] if options.is_input else named
 
 
-def _padded(rows: list[list[Any]]) -> list[list[Any]]:
-    width = max(map(len, rows), default=0)
-    if width * sum(map(bool, rows)) > MAX_WORKBOOK_CELLS:
-        raise _too_large()
-    return [row + [None] * (width - len(row)) if row else row for row in rows]
+def _fitting(book: "Book", options: ReadOptions) -> list[Any]:
+    """The visible sheets that name the most declared columns, and any that could be taken for them."""
+    sheets = book.wb.worksheets
+    visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"] or sheets
+    tops = {sheet: _first_rows(book, sheet) for sheet in visible}
+    scores = {sheet: (headers.best_header(rows, options), bool(rows)) for sheet, rows in tops.items()}
+    best = [sheet for sheet in visible if scores[sheet] == max(scores.values())]
+    if not tops[best[0]]:
+        return best[:1]
+    if options.is_input:
+        return best
+    for sheet in sheets:
+        # Other programs read the first or the active sheet, even when it is hidden.
+        if sheet not in best and (sheet in visible or sheet in (sheets[0], book.wb.active)):
+            rows = tops.get(sheet) or _first_rows(book, sheet)
+            # Only a sheet's top row of several cells: a list of notes may well mention every column.
+            header = next((row for row in rows if headers.filled(row) >= len(options.names)), ())
+            if headers.could_pass_for_header(header, options):
+                best.append(sheet)
+    return best
 
 
-def _too_large() -> OverLimit:
-    return OverLimit(f"a sheet spans more than {MAX_SHEET_ROWS:,} rows or {MAX_WORKBOOK_CELLS:,} cells")
+def _first_rows(book: "Book", sheet: Any) -> list[list[Any]]:
+    from receipt_checker.formats.xlsx_sheet import Sheet
 
-
-def _value(cell: Any) -> Any:
-    if isinstance(cell, str):
-        return compose(cell.replace("_x000D_", "\r"))
-    if isinstance(cell, float):
-        # Excel keeps 15 significant digits; what lies beyond them is binary noise.
-        number = Decimal(f"{cell:.15g}")
-        if not number.is_finite():
-            raise bounds.too_long()
-        return Decimal(plain(number))
-    if isinstance(cell, datetime) and cell.time() == time():
-        return cell.date().isoformat()
-    if isinstance(cell, date | time | timedelta):
-        return str(cell)
-    bounds.check_numbers(str(cell))
-    return cell
-
-
-def _refuse_uncomputed(values: Any, formulas: Any) -> None:
-    """A formula that no spreadsheet has calculated has no value, which is not the same as empty."""
-    formulas.reset_dimensions()
-    for shown, written in zip(values.iter_rows(), formulas.iter_rows(), strict=True):
-        for result, source in zip(shown, written, strict=True):
-            if source.data_type == "f" and result.value is None and result.data_type != "str":
-                problem = f"the formula in {source.coordinate} has no saved result"
-                raise BadData(f"{problem}: write the value, or open and save the workbook", source.row)
+    return list(islice(filter(headers.filled, Sheet(book, sheet).rows()), grid.HEADER_SEARCH_ROWS))

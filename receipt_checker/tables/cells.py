@@ -32,7 +32,7 @@ _NULL_WORDS = frozenset(("null", "na", "n/a", "#n/a", "nan", "none", "nil", "-",
 
 
 class Reader:
-    """Reads the cells of one table. `declared` maps each column to its type and cells."""
+    """A converter for the cells of one table. `declared` maps each column to its type and cells."""
 
     def __init__(self, document: Document, declared: Mapping[str, tuple[str, list[Any]]]) -> None:
         self._document = document
@@ -55,8 +55,11 @@ class Reader:
                 return error.with_traceback(None)
 
         # Only text is looked up by value: to a dict, true and 1 are one key.
-        read = {cell: attempt(cell) for cell in set(cells)}.__getitem__ if types == {str} else attempt
-        values = list(map(read, cells))
+        if types == {str}:
+            distinct = {cell: attempt(cell) for cell in set(cells)}
+            values = list(map(distinct.__getitem__, cells))
+        else:
+            values = list(map(attempt, cells))
         if any(issubclass(found, BadData) for found in set(map(type, values))):
             for index, value in enumerate(values):
                 if isinstance(value, BadData):

@@ -1,0 +1,69 @@
+"""The text that a Markdown cell or heading shows."""
+
+import re
+from functools import cache
+from typing import Any
+
+_MARKUP = re.compile(r"[\\`*_\[<&~$]")
+# Tags that change how text looks, and not what it says.
+_PLAIN_TAG = re.compile(
+    r"""(?ix) <!--.* | </?(?:b|strong|i|em|u|ins|mark|code|kbd|samp|tt|span|br)\s*/?>
+    | </?a(?:\s+(?:href|title|id|name|target|rel)=(?:"[^"]*"|'[^']*'|[^\s"'>]+))*\s*>"""
+)
+# What GitHub and others render, and CommonMark leaves as text.
+_EXTENSIONS = {
+    "strikethrough": r"~~[^\s~][^~]*(?<!\s)~~|(?<!\w)~[^\s~][^~]*(?<!\s)~",
+    "math": r"(?<!\w)\$[^\s$][^$]*(?<!\s)\$(?!\w)",
+    "a footnote": r"\[\^[^\[\]]+\]",
+}
+# Joiners and direction marks are left out, since emoji and several scripts need them.
+_INVISIBLE = re.compile("[\u200b\u202a-\u202e\u2060-\u2069\ufeff]")
+
+
+@cache
+def parser(blocks_only: bool = True) -> Any:
+    from markdown_it import MarkdownIt
+
+    markdown = MarkdownIt("commonmark").enable("table")
+    return markdown.disable("inline") if blocks_only else markdown
+
+
+class Inline:
+    """A reader of one page's inline markup. `references` holds the page's link definitions."""
+
+    def __init__(self, references: dict[str, Any]) -> None:
+        self._references = references
+        self._tokens: dict[str, list[Any]] = {}
+
+    def tokens(self, source: str) -> list[Any]:
+        if source not in self._tokens:
+            self._tokens[source] = parser(False).parseInline(source, self._references)[0].children
+        return self._tokens[source]
+
+    def text(self, source: str) -> str:
+        """The words without emphasis, backticks or link targets. Markup that says more stays as written."""
+        if not _MARKUP.search(source) or self._meaningful_markup(source):
+            return source
+        return "".join(map(_shown, self.tokens(source))).strip()
+
+    def unclear_markup(self, source: str) -> str | None:
+        """What keeps the cell from showing as plain text, if anything does."""
+        if found := _INVISIBLE.search(self.text(source)):
+            return f"the invisible character U+{ord(found[0]):04X}"
+        return self._meaningful_markup(source) if _MARKUP.search(source) else None
+
+    def _meaningful_markup(self, source: str) -> str | None:
+        bare = source
+        for token in self.tokens(source):
+            if token.type == "html_inline" and not _PLAIN_TAG.fullmatch(token.content):
+                return "HTML"
+            if token.type == "code_inline":
+                bare = bare.replace(f"`{token.content}`", "x", 1)
+        bare = re.sub(r"\\.", "x", bare)
+        return next((name for name, pattern in _EXTENSIONS.items() if re.search(pattern, bare)), None)
+
+
+def _shown(token: Any) -> str:
+    if token.type == "html_inline":
+        return "\n" if re.fullmatch(r"(?i)<br\s*/?>", token.content) else ""
+    return f"![{token.content}]" if token.type == "image" else str(token.content)

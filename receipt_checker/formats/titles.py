@@ -1,0 +1,91 @@
+"""Telling a title above an artifact's header from data, which must not be skipped as one."""
+
+import csv
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from receipt_checker.formats.headers import Row, filled, is_judged, names_found, words
+from receipt_checker.formats.options import ReadOptions
+
+DELIMITERS = ",;\t|"
+
+
+class Titles:
+    """A test of the rows above a header, from the top down, against the table below it."""
+
+    def __init__(self, header: Row, columns: list[list[Any]], options: ReadOptions) -> None:
+        self._header = header
+        self._columns = columns
+        self._options = options
+        self._last_splits: set[tuple[str, int]] = set()
+
+    def objection(self, row: Row) -> str | None:
+        """Why this row is no title, if it is not."""
+        if self._is_header(row):
+            return "names its columns too"
+        if self._options.header_row:
+            return None
+        if self._is_data(row, len(row) >= len(self._header)):
+            return "could be a row of data"
+        for line in _lines(row):
+            if self._is_in_another_table(line):
+                return "could belong to a table with another delimiter"
+        return None
+
+    def _is_header(self, row: Row) -> bool:
+        """Whether the row is the declared names and nothing else, whatever separates them."""
+        text = " ".join(str(cell) for cell in row if cell is not None)
+        names = sorted(words(" ".join(self._options.names)))
+        return len(self._options.names) > 1 and sorted(words(text)) == names
+
+    def _is_in_another_table(self, line: str) -> bool:
+        splits = {mark: next(csv.reader([line], delimiter=mark)) for mark in DELIMITERS if mark in line}
+        # Prose puts a space after a comma, so two such lines are not yet a table.
+        even = {(mark, len(cells)) for mark, cells in splits.items() if f"{mark} " not in line}
+        repeated, self._last_splits = even & self._last_splits, even
+        return bool(repeated) or any(
+            names_found(cells, self._options) > 1 or self._is_data(cells, False) for cells in splits.values()
+        )
+
+    def _is_data(self, row: Row, full_width: bool) -> bool:
+        """Whether the row has figures where the table has them, and enough cells to be one of its rows."""
+        used = {index for index, cell in enumerate(row[: len(self._columns)]) if filled([cell])}
+        under_figures = used & self._figure_columns
+        if not all(_is_figure(row[index]) for index in under_figures):
+            return False
+        if len(used) > 1:
+            return full_width or bool(under_figures)
+        return full_width and bool(used) and self._needed_columns <= used
+
+    @cached_property
+    def _figure_columns(self) -> set[int]:
+        found = set()
+        for index, column in enumerate(self._columns):
+            cells = [cell for cell in set(column) - set(self._options.nulls) if filled([cell])]
+            if cells and all(map(_is_figure, cells)):
+                found.add(index)
+        return found
+
+    @cached_property
+    def _needed_columns(self) -> set[int]:
+        """The judged columns that no row leaves empty."""
+        empty = {None, "", *self._options.nulls}
+        return {
+            index
+            for index, column in enumerate(self._columns)
+            if is_judged(self._header[index], self._options) and empty.isdisjoint(column)
+        }
+
+
+def _lines(row: Row) -> Iterator[str]:
+    for cell in row:
+        if isinstance(cell, str):
+            yield from filter(str.strip, cell.splitlines())
+
+
+def _is_figure(cell: Any) -> bool:
+    """Whether this is a number or a date in digits."""
+    text = str(cell)
+    return bool(re.search(r"\d", text)) and not re.search(r"[^\W\deETZ]", text)

@@ -1,0 +1,239 @@
+"""One sheet's cells. openpyxl's own rows drop a repeated row or cell, and do not say what is hidden."""
+
+import re
+from collections.abc import Iterator
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from typing import Any
+
+from openpyxl.cell.read_only import ReadOnlyCell
+from openpyxl.utils import get_column_letter, range_boundaries
+from openpyxl.worksheet._reader import WorkSheetParser
+from openpyxl.xml.functions import iterparse
+
+from receipt_checker.errors import BadData, OverLimit
+from receipt_checker.formats import bounds, xlsx_styles
+from receipt_checker.formats.headers import filled
+from receipt_checker.formats.normal import compose
+from receipt_checker.formats.xlsx_book import MAIN, Book, Disguised, is_set, malformed, text_of, unescape
+from receipt_checker.limits import MAX_SHEET_ROWS, MAX_WORKBOOK_CELLS
+from receipt_checker.values import plain, show
+
+# What a cell of each type may store. Python alone would also take `1_6` as 16, and -1 as an index.
+_STORED = {
+    "n": re.compile(r"\s*[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?\s*", re.ASCII),
+    "s": re.compile("[0-9]+"),
+    "b": re.compile("[01]"),
+    "d": re.compile(".*"),
+    "e": re.compile("#.*"),
+    "str": re.compile("(?s).*"),
+}
+# No digit can be made out below these, in points and in characters.
+_LEAST_HEIGHT = 4
+_LEAST_WIDTH = 0.75
+
+
+class Sheet:
+    """A reader of one sheet. `disguises` says, by row and column index, why a cell shows something else."""
+
+    def __init__(self, book: Book, sheet: Any) -> None:
+        self.title: str = sheet.title
+        self.disguises: dict[tuple[int, int], str] = {}
+        self._book = book
+        self._sheet = sheet
+        parent = sheet.parent
+        self._parser: Any = WorkSheetParser(
+            "", book.shared_strings, True, parent.epoch, parent._date_formats, parent._timedelta_formats
+        )
+        self._root: Any = None
+        self._heights: dict[int, float] = {}
+        self._uncalculated: Any = None
+        # What is wrong with each style, for each kind of value.
+        self._style_faults: dict[tuple[int, str], str | None] = {}
+
+    def rows(self) -> Iterator[list[Any]]:
+        """Each row up to its last value. Formatting alone can reach the sheet's far corner."""
+        last = elements = cells = 0
+        with self._sheet._get_source() as stream:
+            events: Any = iterparse(stream)
+            for _, element in events:
+                if element.tag != f"{MAIN}row":
+                    continue
+                number = int(float(element.get("r", last + 1)))
+                if number <= last:
+                    raise malformed(f"row {number} is repeated or out of order", max(number, 1))
+                row = self._row(element, number)
+                cells += max(len(row), len(element))
+                if cells > MAX_WORKBOOK_CELLS or number > MAX_SHEET_ROWS:
+                    raise too_large()
+                yield from ([] for _ in range(number - last - 1))
+                yield row
+                element.clear()
+                last, elements = number, elements + 1
+        self._root = events.root
+        if [len(data) for data in self._root.findall(f"{MAIN}sheetData")] != [elements]:
+            raise malformed("a sheet's rows are not in one list")
+
+    def checked_rows(self) -> list[list[Any]]:
+        """All rows, equally wide, if every value is calculated and, in an artifact, in view."""
+        rows = list(self.rows())
+        width = max(map(len, rows), default=0)
+        if width * sum(map(bool, rows)) > MAX_WORKBOOK_CELLS:
+            raise too_large()
+        if self._uncalculated:
+            row, column = self._uncalculated
+            problem = f"the formula in {get_column_letter(column)}{row} has no calculated result"
+            raise BadData(f"{problem}: write the value, or recalculate and save it in a spreadsheet", row)
+        if not self._book.is_input:
+            self._require_rows_in_view(rows)
+            self._require_columns_in_view(rows, width)
+            self._require_nothing_under_merges(rows)
+            self._note_conditional_formats(rows)
+        return [row + [None] * (width - len(row)) if row else row for row in rows]
+
+    def _row(self, element: Any, number: int) -> list[Any]:
+        if is_set(element, "hidden"):
+            self._heights[number] = 0
+        elif element.get("ht"):
+            self._heights[number] = float(element.get("ht"))
+        self._parser.row_counter, self._parser.col_counter = number, 0
+        row: list[Any] = []
+        for child in element.findall(f"{MAIN}c"):
+            before = self._parser.col_counter
+            cell = self._cell(child, number)
+            if cell["row"] != number or cell["column"] <= before:
+                raise malformed(f"the cell {child.get('r')} is repeated or out of place", number)
+            if cell["value"] is not None:
+                row += [None] * (cell["column"] - 1 - len(row))
+                row.append(_value(cell["value"]))
+                if not self._book.is_input and (disguise := self._disguise(cell)):
+                    self.disguises[number - 1, len(row) - 1] = disguise
+        if len(element.findall(f".//{MAIN}c")) != len(element) - len(element.findall(f"{MAIN}extLst")):
+            raise malformed(f"row {number} holds something other than cells", number)
+        return row
+
+    def _cell(self, element: Any, row: int) -> dict[str, Any]:
+        kind, stored = element.get("t", "n"), element.findtext(f"{MAIN}v")
+        inline = element.find(f"{MAIN}is")
+        is_valid = not stored or (kind in _STORED and _STORED[kind].fullmatch(stored))
+        is_repeated = len({child.tag for child in element}) < len(element)
+        if not is_valid or is_repeated or (inline is not None and kind != "inlineStr"):
+            raise malformed(f"a cell in row {row} does not hold one value of its type", row)
+        if inline is not None:
+            element.remove(inline)
+        cell: dict[str, Any] = self._parser.parse_cell(element)
+        if inline is not None:
+            cell["value"] = text_of(inline)
+        elif kind == "str" and stored:
+            cell["value"] = unescape(stored)
+        if element.find(f"{MAIN}f") is not None and not self._is_result(stored, kind):
+            self._uncalculated = self._uncalculated or (row, cell["column"])
+        return cell
+
+    def _is_result(self, stored: str | None, kind: str) -> bool:
+        """Whether what is saved beside a formula can be taken as its result."""
+        if self._book.recalculates:
+            # Libraries save 0 unless they are told the result, and only an input's owner is believed on that.
+            return self._book.is_input and stored not in (None, "", "0")
+        return bool(stored) or (stored == "" and kind == "str")
+
+    def _disguise(self, cell: dict[str, Any]) -> str | None:
+        value = cell["value"]
+        if isinstance(value, Disguised):
+            return value.cause
+        if type(value) is int and len(str(abs(value)).rstrip("0")) > 15:
+            return "Excel's limit of 15 digits: store it as text"
+        key = (cell["style_id"] or 0, xlsx_styles.kind_of(value))
+        if key not in self._style_faults:
+            styled = ReadOnlyCell(self._sheet, 1, 1, None, style_id=key[0])
+            self._style_faults[key] = _format_fault(styled.number_format, key[1])
+            if not xlsx_styles.is_legible(styled.font, styled.fill):
+                self._style_faults[key] = "a struck-out or invisible font: use a plain one"
+        return self._style_faults[key] if value != "" else None
+
+    def _default(self, attribute: str, usual: float) -> float:
+        settings = self._root.find(f"{MAIN}sheetFormatPr")
+        return usual if settings is None else float(settings.get(attribute, usual))
+
+    def _require_rows_in_view(self, rows: list[list[Any]]) -> None:
+        settings = self._root.find(f"{MAIN}sheetFormatPr")
+        # Without customHeight, rows grow to fit their text whatever the default is.
+        is_fixed = settings is not None and is_set(settings, "customHeight")
+        default = self._default("defaultRowHeight", _LEAST_HEIGHT) if is_fixed else _LEAST_HEIGHT
+        for number, row in enumerate(rows, 1):
+            if self._heights.get(number, default) < _LEAST_HEIGHT and filled(row):
+                raise BadData(f"row {number} is hidden or filtered out: show it, or delete it", number)
+
+    def _require_columns_in_view(self, rows: list[list[Any]], width: int) -> None:
+        default = self._default("defaultColWidth", _LEAST_WIDTH)
+        sizes: dict[int, float] = {}
+        for span in self._root.findall(f"{MAIN}cols/{MAIN}col"):
+            size = 0 if is_set(span, "hidden") else float(span.get("width", default))
+            for index in range(max(int(span.get("min")), 1) - 1, min(int(span.get("max")), width)):
+                if index in sizes:
+                    raise malformed(f"column {get_column_letter(index + 1)} has two widths")
+                sizes[index] = size
+        used = [row for row in rows if row]
+        for index in range(width):
+            if sizes.get(index, default) < _LEAST_WIDTH and any(
+                filled(row[index : index + 1]) for row in used
+            ):
+                raise BadData(f"column {get_column_letter(index + 1)} is hidden: show it, or delete it")
+
+    def _require_nothing_under_merges(self, rows: list[list[Any]]) -> None:
+        areas = [merge.get("ref") for merge in self._root.findall(f"{MAIN}mergeCells/{MAIN}mergeCell")]
+        for area, row, column in _cells_in(areas, rows):
+            name = f"{get_column_letter(column + 1)}{row + 1}"
+            if name != area.partition(":")[0].replace("$", "").upper():
+                problem = f"the value in {name} is hidden by the merged cells {area}"
+                raise BadData(f"{problem}: unmerge them, or delete it", row + 1)
+
+    def _note_conditional_formats(self, rows: list[list[Any]]) -> None:
+        """Conditions are not evaluated, so a number format that one could apply counts as applied."""
+        areas: dict[str, list[str]] = {}
+        for group in self._root.findall(f"{MAIN}conditionalFormatting"):
+            for rule in group.findall(f"{MAIN}cfRule[@dxfId]"):
+                if applied := self._sheet.parent._differential_styles[int(rule.get("dxfId"))].numFmt:
+                    areas.setdefault(applied.formatCode, []).extend(group.get("sqref").split())
+        for code, covered in areas.items():
+            for _, row, column in _cells_in(covered, rows):
+                if fault := _format_fault(code, xlsx_styles.kind_of(rows[row][column])):
+                    self.disguises[row, column] = fault
+
+
+def too_large() -> OverLimit:
+    return OverLimit(f"a sheet spans more than {MAX_SHEET_ROWS:,} rows or {MAX_WORKBOOK_CELLS:,} cells")
+
+
+def _cells_in(areas: list[str], rows: list[list[Any]]) -> Iterator[tuple[str, int, int]]:
+    """The area, row index and column index of each value in areas such as `A1:B2`."""
+    visited = 0
+    for area in areas:
+        left, top, right, bottom = range_boundaries(area)
+        for row in range((top or 1) - 1, min(bottom or len(rows), len(rows))):
+            columns = range((left or 1) - 1, min(right or len(rows[row]), len(rows[row])))
+            visited += len(columns) or 1
+            if visited > MAX_WORKBOOK_CELLS:
+                raise too_large()
+            yield from ((area, row, column) for column in columns if filled([rows[row][column]]))
+
+
+def _format_fault(code: str, kind: str) -> str | None:
+    return None if xlsx_styles.shows_value(code, kind) else f"the number format {show(code)}: use a plain one"
+
+
+def _value(cell: Any) -> Any:
+    if isinstance(cell, str):
+        return compose(str(cell))
+    if isinstance(cell, float):
+        # Excel keeps 15 significant digits; what lies beyond them is binary noise.
+        number = Decimal(f"{cell:.15g}")
+        if not number.is_finite():
+            raise bounds.too_long()
+        return Decimal(plain(number))
+    if isinstance(cell, datetime) and cell.time() == time():
+        return cell.date().isoformat()
+    if isinstance(cell, date | time | timedelta):
+        return str(cell)
+    bounds.check_numbers(str(cell))
+    return cell

@@ -1,6 +1,5 @@
 """Telling a title above an artifact's header from data, which must not be skipped as one."""
 
-import csv
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -27,7 +26,7 @@ class Titles:
             return "names its columns too"
         if self._options.header_row:
             return None
-        if self._is_data(row, len(row) >= len(self._header)):
+        if not self._is_prose(row) and self._is_data(row, len(row) >= len(self._header)):
             return "could be a row of data"
         for line in _lines(row):
             if self._is_in_another_table(line):
@@ -35,19 +34,31 @@ class Titles:
         return None
 
     def _is_header(self, row: Row) -> bool:
-        """Whether the row is the declared names and nothing else, whatever separates them."""
+        """Whether the row has two declared names as cells, or is all of them whatever separates them."""
+        if names_found(row, self._options) > 1:
+            return True
         text = " ".join(str(cell) for cell in row if cell is not None)
         names = sorted(words(" ".join(self._options.names)))
         return len(self._options.names) > 1 and sorted(words(text)) == names
 
     def _is_in_another_table(self, line: str) -> bool:
-        splits = {mark: next(csv.reader([line], delimiter=mark)) for mark in DELIMITERS if mark in line}
-        # Prose puts a space after a comma, so two such lines are not yet a table.
-        even = {(mark, len(cells)) for mark, cells in splits.items() if f"{mark} " not in line}
-        repeated, self._last_splits = even & self._last_splits, even
-        return bool(repeated) or any(
-            names_found(cells, self._options) > 1 or self._is_data(cells, False) for cells in splits.values()
-        )
+        before, self._last_splits = self._last_splits, set()
+        for mark in (mark for mark in DELIMITERS if mark in line):
+            cells = line.replace('"', "").split(mark)
+            is_data = self._is_data(cells, False)
+            # One line such as `Stock, 2026` is prose, and only a second makes it a table.
+            if self._is_header(cells) or (is_data and ", " not in line):
+                return True
+            if is_data or f"{mark} " not in line:
+                self._last_splits.add((mark, len(cells)))
+        return bool(before & self._last_splits)
+
+    def _is_prose(self, row: Row) -> bool:
+        """Whether the row is a label such as `Date:` with its value, or a sentence cut at its comma."""
+        if isinstance(row[0], str) and row[0].rstrip().endswith(":"):
+            return True
+        is_cut = self._options.delimiter == "," and not self._options.trim and len(row) < len(self._header)
+        return is_cut and all(cell.startswith(" ") for cell in row[1:])
 
     def _is_data(self, row: Row, full_width: bool) -> bool:
         """Whether the row has figures where the table has them, and enough cells to be one of its rows."""

@@ -13,6 +13,8 @@ from receipt_checker.errors import BadData
 
 MAIN = f"{{{SHEET_MAIN_NS}}}"
 _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
+# What a workbook has no other way to hold: a `_` before an `x`, and control characters but tab and line feed.
+_NEEDED_ESCAPE = re.compile("(?i)005F|000[^9A]|001.")
 
 
 class Disguised(str):
@@ -31,7 +33,7 @@ class Book(ExcelReader):
         self.read()
         # openpyxl reports this flag as set wherever the file leaves it out.
         settings = fromstring(self.archive.read(self.parser.workbook_part_name)).findall(f"{MAIN}calcPr")
-        self.recalculates = any(is_set(setting, "fullCalcOnLoad") for setting in settings)
+        self.recalculates = any(map(_leaves_results_stale, settings))
         if not is_input:
             self._require_linked_parts()
 
@@ -64,6 +66,12 @@ def malformed(problem: str, line: int | None = None) -> BadData:
     return BadData(f"{problem}, so programs would read it differently: {advice}", line)
 
 
+def _leaves_results_stale(settings: Any) -> bool:
+    """XlsxWriter asks for a calculation on opening or, in manual mode, says that none came before saving."""
+    skipped = any(settings.get(step) in ("0", "false") for step in ("calcOnSave", "calcCompleted"))
+    return skipped or is_set(settings, "fullCalcOnLoad")
+
+
 def is_set(element: Any, attribute: str) -> bool:
     return element.get(attribute, "0").strip() not in ("0", "false")
 
@@ -84,13 +92,14 @@ def text_of(element: Any) -> str:
 
 
 def unescape(text: str) -> str:
-    """The text as Excel shows it, which writes a control character or a `_` as `_x000A_` or `_x005F_`."""
+    """The text as Excel shows it, which writes a carriage return as `_x000D_` and a `_` as `_x005F_`."""
     if "_x" not in text:
         return text
     shown = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)
     for code in _ESCAPE.findall(text):
-        if chr(int(code, 16)).isprintable() and code.upper() != "005F":
-            return _disguised(shown, f"the escape _x{code}_, which only some programs undo: write the letter")
+        if not _NEEDED_ESCAPE.fullmatch(code):
+            cause = f"the escape _x{code}_, which only some programs undo: write the character itself"
+            return _disguised(shown, cause)
     return shown
 
 

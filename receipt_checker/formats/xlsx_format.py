@@ -43,7 +43,7 @@ def read(data: bytes, options: ReadOptions) -> Document:
     table = grid.build(rows, options._replace(sheet=sheet.title), position)
     top = (table.locate(-1, None).line or 1) - 1
     for (row, column), disguise in sheet.disguises.items():
-        if row >= top and headers.is_judged(rows[top][column], options):
+        if row >= top:
             problem = f"{position(row, column).cell} does not show the value that it holds"
             raise BadData(f"{problem}, because of {disguise}", row + 1)
     return table

@@ -126,15 +126,18 @@ class Sheet:
             cell["value"] = text_of(inline)
         elif kind == "str" and stored:
             cell["value"] = unescape(stored)
-        if element.find(f"{MAIN}f") is not None and not self._is_result(stored, kind):
+        formula = element.find(f"{MAIN}f")
+        if formula is not None and not self._is_result(formula, stored, kind):
             self._uncalculated = self._uncalculated or (row, cell["column"])
         return cell
 
-    def _is_result(self, stored: str | None, kind: str) -> bool:
+    def _is_result(self, formula: Any, stored: str | None, kind: str) -> bool:
         """Whether what is saved beside a formula can be taken as its result."""
         if self._book.recalculates:
             # Libraries save 0 unless they are told the result, and only an input's owner is believed on that.
-            return self._book.is_input and stored not in (None, "", "0")
+            # An array formula is told the result of its first cell alone.
+            is_array = formula.get("t") == "array" and ":" in formula.get("ref", "")
+            return self._book.is_input and stored not in (None, "", "0") and not is_array
         return bool(stored) or (stored == "" and kind == "str")
 
     def _disguise(self, cell: dict[str, Any]) -> str | None:
@@ -146,9 +149,8 @@ class Sheet:
         key = (cell["style_id"] or 0, xlsx_styles.kind_of(value))
         if key not in self._style_faults:
             styled = ReadOnlyCell(self._sheet, 1, 1, None, style_id=key[0])
-            self._style_faults[key] = _format_fault(styled.number_format, key[1])
-            if not xlsx_styles.is_legible(styled.font, styled.fill):
-                self._style_faults[key] = "a struck-out or invisible font: use a plain one"
+            legible = xlsx_styles.is_legible(styled.font, styled.fill)
+            self._style_faults[key] = _style_fault(styled.number_format, legible, key[1])
         return self._style_faults[key] if value != "" else None
 
     def _default(self, attribute: str, usual: float) -> float:
@@ -189,16 +191,19 @@ class Sheet:
                 raise BadData(f"{problem}: unmerge them, or delete it", row + 1)
 
     def _note_conditional_formats(self, rows: list[list[Any]]) -> None:
-        """Conditions are not evaluated, so a number format that one could apply counts as applied."""
-        areas: dict[str, list[str]] = {}
+        """Conditions are not evaluated, so a style that one could apply counts as applied."""
+        areas: dict[tuple[str, bool], list[str]] = {}
         for group in self._root.findall(f"{MAIN}conditionalFormatting"):
             for rule in group.findall(f"{MAIN}cfRule[@dxfId]"):
-                if applied := self._sheet.parent._differential_styles[int(rule.get("dxfId"))].numFmt:
-                    areas.setdefault(applied.formatCode, []).extend(group.get("sqref").split())
-        for code, covered in areas.items():
+                style = self._sheet.parent._differential_styles[int(rule.get("dxfId"))]
+                code = style.numFmt.formatCode if style.numFmt else ""
+                legible = xlsx_styles.stays_legible(style.font, style.fill)
+                if code or not legible:
+                    areas.setdefault((code, legible), []).extend(group.get("sqref").split())
+        for (code, legible), covered in areas.items():
             for _, row, column in _cells_in(covered, rows):
-                if fault := _format_fault(code, xlsx_styles.kind_of(rows[row][column])):
-                    self.disguises[row, column] = fault
+                if fault := _style_fault(code, legible, xlsx_styles.kind_of(rows[row][column])):
+                    self.disguises[row, column] = f"a conditional format with {fault}"
 
 
 def too_large() -> OverLimit:
@@ -218,7 +223,9 @@ def _cells_in(areas: list[str], rows: list[list[Any]]) -> Iterator[tuple[str, in
             yield from ((area, row, column) for column in columns if filled([rows[row][column]]))
 
 
-def _format_fault(code: str, kind: str) -> str | None:
+def _style_fault(code: str, legible: bool, kind: str) -> str | None:
+    if not legible:
+        return "a struck-out or invisible font: use a plain one"
     return None if xlsx_styles.shows_value(code, kind) else f"the number format {show(code)}: use a plain one"
 
 

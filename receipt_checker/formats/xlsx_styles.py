@@ -61,10 +61,11 @@ def _shows_number(section: list[str], kind: str, signed: bool) -> bool:
     repeated = re.search("general|@", codes) and len(re.findall("[0#?@]|general", codes)) > 1
     if scaled or repeated or (re.search("[0#?]x+[0#?]", codes) and "." in literals):
         return False
-    has_sign = bool(re.match(r"[^0#?]*[-(\u2212]|.*[0#?] ?-", _unquoted(section)))
+    # The dash of a postal code or a telephone number is no sign.
+    has_sign = bool(re.match(r"[^0#?]*[-(\u2212]|.*[0#?] ?-(?![0#]{2})", _unquoted(section)))
     if signed:
         return has_sign or "[red]" in section
-    return not has_sign or kind == "zero" or bool(re.search(r"[a-z]-|\) ?0", _unquoted(section)))
+    return not has_sign or kind == "zero" or bool(re.search(r"[a-z]-|\) ?[0#]", _unquoted(section)))
 
 
 def _unquoted(section: list[str]) -> str:
@@ -98,6 +99,14 @@ def is_legible(font: Any, fill: Any) -> bool:
         return True
     background = _colour(fill.fgColor) if fill.patternType else "white"
     return font.color is None or _colour(font.color) != background
+
+
+def stays_legible(font: Any, fill: Any) -> bool:
+    """The same for a conditional format, which may leave either out, and fills with its `bgColor`."""
+    if font is None:
+        return True
+    background = _colour(fill.bgColor) if getattr(fill, "bgColor", None) else "white"
+    return not font.strike and (font.color is None or _colour(font.color) != background)
 
 
 def _colour(colour: Any) -> object:

@@ -32,6 +32,8 @@ _PLAIN_STYLE = re.compile(
     r"(?:\s*(?:text-align|vertical-align|(?:max-)?(?:width|height)|color|float|(?:font|border|margin|padding)"
     r"[a-z-]*+)\s*:(?:[\w\s#%.,]|(?<=[a-z])-)*+;?)*+\s*"
 )
+# A line between borders, or the ---|--- line of a table that has none.
+_ROW = re.compile(r"(?m)^[ \t]*+(?:\|.*\||\|?[^\S\n]*+:?-++:?[^\S\n]*+\|(?:[-:|]|[^\S\n])*+)[ \t]*$")
 
 
 class _Element(NamedTuple):
@@ -48,6 +50,7 @@ def require_shown(text: str, tokens: list[Any], inline: Inline, rows: list[int])
     lines = text.split("\n")
     _check_front_matter(text, tokens)
     _check_lines_above(lines[: rows[0]])
+    _check_edges(lines, rows)
     _check_widths(lines, rows)
     opened: list[_Element] = []
     in_table = False
@@ -87,6 +90,19 @@ def _check_lines_above(lines: list[str]) -> None:
             raise BadData(f"{problem}: put a blank line before the table", len(lines))
 
 
+def _check_edges(lines: list[str], rows: list[int]) -> None:
+    """GitHub ends a table, or shifts its cells, at some lines that markdown-it reads as plain rows."""
+    header = lines[rows[0] - 1].lstrip("> \t")
+    if re.match(r"<(?:[!?]|/?(?:pre|p|div|h[1-6r]|center|details)\b)", header, re.IGNORECASE):
+        raise BadData("the header starts with HTML, so it may not show as one: start it with |", rows[0])
+    for number in rows:
+        line = lines[number - 1].lstrip("> \t").rstrip(" \t")
+        if re.fullmatch(r"\||<[^<>]*>", line):
+            raise BadData("a lone | or tag ends the table for some readers: remove this line", number)
+        if line[:1].isspace() or (number == rows[0] and line[-1:].isspace()):
+            raise BadData("an unusual space at this row's edge can count as a cell: remove it", number)
+
+
 def _check_widths(lines: list[str], rows: list[int]) -> None:
     """Renderers drop the cells past the width of the |---| row, and the file still shows them."""
     width = len(_cells(lines[rows[0]].rstrip().removesuffix("|")))
@@ -104,7 +120,7 @@ def _check_stray_rows(token: Any, last_row: int) -> None:
     is_text = token.type in ("inline", "html_block")
     if is_text or (token.type == "code_block" and token.map[0] == last_row):
         shown = _HTML.sub("", token.content) if token.type == "html_block" else token.content
-        if re.search(r"(?m)^[ \t]*\|.*\|[ \t]*$", shown):
+        if _ROW.search(shown):
             problem = "this looks like a row, but is not part of a table"
             raise BadData(f"{problem}: join it to its table, or remove it", token.map[0] + 1)
 

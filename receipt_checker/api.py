@@ -22,17 +22,15 @@ def judge(
     own, and defaults to the first that the manifest names. Raises CannotCheck if there is no verdict.
     """
     from receipt_checker.files import InMemory
-    from receipt_checker.limits import Limits
     from receipt_checker.tasks.manifest import parse_task
-    from receipt_checker.tasks.runner import Runner, Setting
-    from receipt_checker.tasks.task import DraftTask
+    from receipt_checker.tasks.plan import Plan
+    from receipt_checker.tasks.rulebook import Rulebook
+    from receipt_checker.tasks.runner import Runner
 
-    draft = parse_task(
-        DraftTask, f"{task}.toml", manifest.encode() if isinstance(manifest, str) else manifest
-    )
+    draft = parse_task(f"{task}.toml", manifest.encode() if isinstance(manifest, str) else bytes(manifest))
+    rules = Rulebook.of_draft(draft, InMemory(files or {}), "in files", with_policy=False)
     path = path or draft.artifacts[0].replace("**/", "").replace("**", "*").replace("*", "artifact")
-    delivered = InMemory({**(files or {}), path: artifact})
-    return Runner(draft, Setting(InMemory(files or {}), delivered, "in files", Limits())).judge([path]).result
+    return Runner(InMemory({**(files or {}), path: artifact})).judge(Plan(rules, draft.id, (path,))).result
 
 
 def check_repository(

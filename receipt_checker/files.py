@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from pathlib import Path
@@ -37,9 +38,18 @@ class Obstacle(NamedTuple):
 
 
 class Files(Protocol):
+    """A tree of files, by their paths from its root."""
+
     def get(self, path: str) -> File | Obstacle | None: ...
 
     def paths(self) -> Iterable[str]: ...
+
+
+class BaseFiles(Files, ABC):
+    """The base's files. Only trust/ makes them, and only what they judged can yield a receipt."""
+
+    @abstractmethod
+    def get(self, path: str) -> File | Obstacle | None: ...
 
 
 def sha256(data: bytes) -> str:
@@ -47,6 +57,8 @@ def sha256(data: bytes) -> str:
 
 
 class InMemory:
+    """Files that are given as bytes."""
+
     def __init__(self, contents: Mapping[str, bytes]) -> None:
         self._contents = contents
 

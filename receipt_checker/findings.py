@@ -1,5 +1,6 @@
 """What one check found, as it gathers it and as it hands it back."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from receipt_checker.limits import MAX_FINDINGS
@@ -8,12 +9,14 @@ from receipt_checker.values import count
 
 
 class Findings:
-    """Keeps the first findings and counts the rest. No reason code is lost to the limit."""
+    """A check's findings: the first ones, and a count of the rest. No reason code is lost to the limit."""
 
-    def __init__(self) -> None:
+    def __init__(self, found: Iterable[Finding] = ()) -> None:
         self.shown: list[Finding] = []
         self.omitted = 0
         self._codes: set[str] = set()
+        for finding in found:
+            self.add(finding)
 
     def wants(self, code: str) -> bool:
         """Whether to build the next finding. If not, it has been counted."""
@@ -36,13 +39,14 @@ class Findings:
 
 
 class Outcome(NamedTuple):
-    """A passing `reason` goes into receipts, so it must be the same on every machine."""
+    """A check's answer. A passing `reason` goes into receipts, so it must be the same on every machine."""
 
     verdict: Verdict
     reason: str
     findings: tuple[Finding, ...] = ()
     omitted: int = 0
     confirmed_by: tuple[str, ...] = ()
+    ends_run: bool = False
 
     @classmethod
     def failed(cls, code: str, message: str) -> "Outcome":

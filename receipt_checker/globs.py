@@ -80,9 +80,6 @@ class PatternIndex(Generic[T]):
             stem = pattern.partition("*")[0].rpartition("/")[0] if is_glob(pattern) else pattern
             self._by_stem[composed(stem)].append((pattern, owner))
 
-    def patterns(self) -> list[str]:
-        return [pattern for entries in self._by_stem.values() for pattern, _ in entries]
-
     def owners(self, path: str) -> list[T]:
         stems = (path, *parents(path), "")
         near = (entry for stem in stems for entry in self._by_stem.get(composed(stem), ()))

@@ -9,6 +9,8 @@ NOT_EVALUATED = "not_evaluated"
 
 
 class Verdict(StrEnum):
+    """What a check, or all of an artifact's checks, came to."""
+
     PASS = "PASS"
     FAIL = "FAIL"
     UNKNOWN = "UNKNOWN"
@@ -32,6 +34,8 @@ class Finding:
 
 @dataclass(frozen=True)
 class CheckResult:
+    """The judgement of one check."""
+
     id: str
     criterion: str
     verdict: Verdict
@@ -83,6 +87,11 @@ class Result:
         return bool(self.checks) and not self.findings and not any(check.blocks for check in self.checks)
 
     @property
+    def is_missing(self) -> bool:
+        """Whether all that is wrong is a file that is not there. A verifier may use the same code."""
+        return bool(self.checks) and {item.code for item in self.checks[0].findings} == {"missing_artifact"}
+
+    @property
     def blocking(self) -> list[Finding]:
         found = [finding for check in self.checks if check.blocks for finding in check.findings]
         return [finding for finding in (*found, *self.findings) if finding.code != NOT_EVALUATED]
@@ -119,6 +128,8 @@ class Effect(NamedTuple):
 
 @dataclass(frozen=True)
 class Report:
+    """All that one run found."""
+
     base: Base | None
     results: tuple[Result, ...] = ()
     notes: tuple[str, ...] = ()

@@ -42,7 +42,9 @@ def retyped(value: Any, untyped: bool) -> Any:
         return value if isinstance(value, str) or value is None else "some"
     if isinstance(value, bool):
         return int(value)
-    return plain(value) if is_number(value) else 0 if isinstance(value, str) else value
+    if is_number(value):
+        return plain(value)
+    return 0 if isinstance(value, str) else value
 
 
 def blanked(value: Any, has_null: bool) -> Any:

@@ -1,6 +1,6 @@
 """Damaging an accepted document in the ways that agents do, with the check that would catch each."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,9 +8,7 @@ from typing import Any, NamedTuple
 from receipt_checker.authoring import damage, shapes
 from receipt_checker.authoring.damage import replaced
 from receipt_checker.authoring.shapes import Rows
-from receipt_checker.checks.mirror import Mirror
-from receipt_checker.checks.rows import Rows as RowsCheck
-from receipt_checker.checks.total import Total
+from receipt_checker.evidence.check import RowRule
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.grid import Grid
 from receipt_checker.formats.locations import Location, find, leaves, spell
@@ -24,6 +22,8 @@ _MAX_FIELDS = 40
 
 
 class Mutation(NamedTuple):
+    """A whole document with one thing wrong."""
+
     name: str
     at: Location
     change: str
@@ -33,6 +33,8 @@ class Mutation(NamedTuple):
 
 @dataclass(frozen=True)
 class Mutator:
+    """The source of one document's mutations."""
+
     task: Task
     document: Document
 
@@ -41,8 +43,8 @@ class Mutator:
         return typed_value(self.document, self.task.tables.get((), {}))
 
     def mutations(self) -> Iterator[Mutation]:
-        mirror = next((step.check for step in self.task.steps if isinstance(step.check, Mirror)), None)
-        found = self._of_translation(mirror) if mirror and not self.task.tables else self._of_data()
+        tokens = next(filter(None, (step.check.coverage.tokens for step in self.task.steps)), None)
+        found = self._of_translation(tokens) if tokens and not self.task.tables else self._of_data()
         return (mutation for mutation in found if not same(mutation.value, self.value))
 
     def _of_data(self) -> Iterator[Mutation]:
@@ -53,9 +55,8 @@ class Mutator:
             yield from table.mutations()
         named = {place for step in self.task.steps for place in step.check.needs.locations}
         fields = list(shapes.fields(self.value))
-        for place, value in dict(
-            [*_sample(fields), *(item for item in fields if item[0] in named | stated)]
-        ).items():
+        wanted = {place: value for place, value in fields if place in named | stated}
+        for place, value in (dict(_sample(fields)) | wanted).items():
             remedy = f"a {'total' if place in stated else 'scope'} check on {spell(place)}"
             read = any(place[:length] in named for length in range(len(place) + 1))
             yield from self.of_value(place, damage.altered(value), read, remedy)
@@ -66,12 +67,8 @@ class Mutator:
             yield self.setting("alter_unread_field", place, other, remedy)
             return
         is_id = place and shapes.looks_like_id(place[-1])
-        yield self.setting(
-            "alter_id" if is_id else "change_number" if is_number(value) else "alter_value",
-            place,
-            other,
-            remedy,
-        )
+        name = "change_number" if is_number(value) else "alter_value"
+        yield self.setting("alter_id" if is_id else name, place, other, remedy)
         yield self.setting(
             "change_type", place, damage.retyped(value, isinstance(self.document, Grid)), remedy
         )
@@ -86,7 +83,7 @@ class Mutator:
         change = f"{show(find(self.value, place))} becomes {show(new)}" if place else "in the text"
         return Mutation(name, place, change, replaced(self.value, place, new), remedy)
 
-    def _of_translation(self, mirror: Mirror) -> Iterator[Mutation]:
+    def _of_translation(self, tokens: Callable[[str], Iterable[str]]) -> Iterator[Mutation]:
         """A translation's words are free, so only what `mirror` promises is damaged."""
         texts = [
             (place, text) for place, text in leaves(self.value) if isinstance(text, str) and text.strip()
@@ -94,9 +91,7 @@ class Mutator:
         for place, _ in _sample(texts):
             yield self.setting("blank_value", place, "", "a source that has text here")
         broken = [
-            (place, new)
-            for place, text in texts
-            for new in damage.broken_tokens(text, list(mirror.tokens(text)))
+            (place, new) for place, text in texts for new in damage.broken_tokens(text, list(tokens(text)))
         ]
         for place, new in _sample(broken):
             yield self.setting(
@@ -117,18 +112,14 @@ class _TableMutator:
     rows: Rows
 
     @cached_property
-    def checks(self) -> list[RowsCheck]:
-        checks = (step.check for step in self.owner.task.steps)
-        return [check for check in checks if isinstance(check, RowsCheck) and check.at == self.at]
+    def checks(self) -> list[RowRule]:
+        rules = (step.check.coverage.rows for step in self.owner.task.steps)
+        return [rule for rule in rules if rule and rule.at == self.at]
 
     @cached_property
     def totals(self) -> dict[Location, str]:
-        checks = (step.check for step in self.owner.task.steps)
-        declared = {
-            check.equals: check.column
-            for check in checks
-            if isinstance(check, Total) and check.rows == self.at
-        }
+        sums = (step.check.coverage.total for step in self.owner.task.steps)
+        declared = {total.equals: total.column for total in sums if total and total.rows == self.at}
         return shapes.totals(self.owner.value, self.rows) | declared
 
     def mutations(self) -> Iterator[Mutation]:
@@ -220,7 +211,7 @@ class _TableMutator:
         where = spell(self.at)
         if not self.checks:
             return f"a rows check at {where}, with columns, a key and an expect"
-        expecting = [check for check in self.checks if check.expect]
+        expecting = [check for check in self.checks if check.expected]
         if not expecting:
             return f"an expect in the rows check at {where}, from a trusted input"
         if name and not any(name in check.columns for check in expecting):

@@ -13,13 +13,12 @@ from receipt_checker.formats.locations import spell
 from receipt_checker.progress import Progress
 from receipt_checker.results import Result, Verdict
 from receipt_checker.tasks.delivery import format_name
-from receipt_checker.tasks.runner import Runner
+from receipt_checker.tasks.plan import Plan
 from receipt_checker.tasks.task import Task
-from receipt_checker.tasks.units import Paths
 
 
 class Trial(NamedTuple):
-    """`remedy` is the check that would catch a survivor."""
+    """One mutant, and what became of it. `remedy` is the check that would catch a survivor."""
 
     name: str
     artifact: str
@@ -45,35 +44,35 @@ class _Overlay(NamedTuple):
 
 
 def probe(workspace: Workspace, task: Task, artifact: str | None = None) -> list[Trial]:
-    runner = Runner(task, workspace.setting)
-    paths = _accepted_unit(workspace, runner, artifact)
-    trials = [trial for path in paths for trial in _probe_file(workspace, runner, paths, path)]
+    plan = _accepted_plan(workspace, task, artifact)
+    trials = [trial for path in plan.paths for trial in _probe_file(workspace, plan, path)]
     if not trials:
         raise CannotCheck(
-            f"{paths[0]} holds no data that probe knows how to damage.", "It works on structured formats."
+            f"{plan.paths[0]} holds no data that probe knows how to damage.",
+            "It works on structured formats.",
         )
     return trials
 
 
-def _probe_file(workspace: Workspace, runner: Runner[Task], paths: Paths, path: str) -> list[Trial]:
-    name = format_name(runner.task, path) or "text"
-    document = _document(runner, path, name)
+def _probe_file(workspace: Workspace, plan: Plan[Files], path: str) -> list[Trial]:
+    name = format_name(plan.task, path) or "text"
+    document = _document(plan, path, name)
     if document is None:
         return []
 
     def judge(value: Any) -> Result:
-        return runner.judge(
-            paths, _Overlay(workspace.files, path, formats.write(value, name, document))
-        ).result
+        return workspace.runner.try_out(
+            plan, _Overlay(workspace.files, path, formats.write(value, name, document))
+        )
 
-    mutator = Mutator(runner.task, document)
+    mutator = Mutator(plan.task, document)
     # If merely saving it anew fails, every mutant would count as caught.
     if failures := _failures(judge(mutator.value)):
         raise CannotCheck(
             f"The task rejects {path} once it is saved anew ({', '.join(failures)}), so it cannot be probed."
         )
     trials = []
-    with Progress(f"Probing {runner.task.id}", sum(1 for _ in mutator.mutations())) as progress:
+    with Progress(f"Probing {plan.task.id}", sum(1 for _ in mutator.mutations())) as progress:
         for mutation in mutator.mutations():
             reasons = _failures(judge(mutation.value))
             remedy = None if reasons else mutation.remedy
@@ -86,12 +85,12 @@ def _probe_file(workspace: Workspace, runner: Runner[Task], paths: Paths, path: 
     return trials
 
 
-def _document(runner: Runner[Task], path: str, name: str) -> Document | None:
+def _document(plan: Plan[Files], path: str, name: str) -> Document | None:
     try:
-        document = formats.read(runner.sources.file(path).read(), name, runner.task.options)
+        document = formats.read(plan.sources().file(path).read(), name, plan.task.options)
     except BadData:
         return None
-    return None if isinstance(document.value, str) and not runner.task.parses else document
+    return None if isinstance(document.value, str) and not plan.task.parses else document
 
 
 def _failures(result: Result) -> list[str]:
@@ -100,16 +99,16 @@ def _failures(result: Result) -> list[str]:
     return list(dict.fromkeys(finding.code for check in failed for finding in check.findings))
 
 
-def _accepted_unit(workspace: Workspace, runner: Runner[Task], artifact: str | None) -> Paths:
+def _accepted_plan(workspace: Workspace, task: Task, artifact: str | None) -> Plan[Files]:
     rejected = []
-    for paths in workspace.units(runner.task):
-        if artifact is None or artifact in paths:
-            result = runner.judge(paths).result
-            if not (codes := set(result.reasons) - {"unconfirmed", "invalid_confirmation"}):
-                return paths
-            rejected.append(f"{paths[0]} has {', '.join(sorted(codes))}")
+    for plan in workspace.plans(task):
+        if artifact is None or artifact in plan.paths:
+            result = workspace.runner.judge(plan).result
+            if not (
+                codes := _failures(result) or set(result.reasons) - {"unconfirmed", "invalid_confirmation"}
+            ):
+                return plan
+            rejected.append(f"{plan.paths[0]} has {', '.join(sorted(codes))}")
     why = "; ".join(rejected[:3]) or f"{artifact} is not one of its artifacts"
     advice = "Put a right delivery at the artifact's path. It need not be committed."
-    raise CannotCheck(
-        f"probe needs an artifact on disk that task {runner.task.id} accepts, but {why}.", advice
-    )
+    raise CannotCheck(f"probe needs an artifact on disk that task {task.id} accepts, but {why}.", advice)

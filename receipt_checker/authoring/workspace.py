@@ -6,18 +6,20 @@ from functools import cached_property
 from pathlib import Path
 
 from receipt_checker.errors import CannotCheck
-from receipt_checker.files import Folder, read_file
+from receipt_checker.files import Files, Folder, read_file
 from receipt_checker.git.repo import Repo
 from receipt_checker.git.worktree import visible_paths
 from receipt_checker.receipts.confirmations import confirmer
 from receipt_checker.receipts.store import ReceiptStore
 from receipt_checker.results import Report
 from receipt_checker.tasks.manifest import parse_task
-from receipt_checker.tasks.rulebook import POLICY, Rulebook
-from receipt_checker.tasks.runner import Runner, Setting
-from receipt_checker.tasks.task import DraftTask, Task
-from receipt_checker.tasks.units import Paths, whole
+from receipt_checker.tasks.plan import Plan
+from receipt_checker.tasks.rulebook import Rulebook
+from receipt_checker.tasks.runner import Runner
+from receipt_checker.tasks.task import Task
+from receipt_checker.tasks.units import whole
 
+ON_DISK = "on disk"
 UNTRUSTED = (
     "This result is untrusted: the manifest and all that it reads came from disk, and not from a base."
 )
@@ -25,6 +27,8 @@ UNTRUSTED = (
 
 @dataclass(frozen=True)
 class Workspace:
+    """A work tree, or a plain folder."""
+
     files: Folder
 
     @classmethod
@@ -38,10 +42,9 @@ class Workspace:
         return cls(Folder(repo.root, visible_paths(repo)))
 
     @cached_property
-    def setting(self) -> Setting:
-        limits = Rulebook(DraftTask, self.files, [POLICY]).policy.limits
+    def runner(self) -> Runner:
         held = ReceiptStore(self.files)
-        return Setting(self.files, self.files, "on disk", limits, lambda task: confirmer(task, held))
+        return Runner(self.files, lambda task: confirmer(task, held))
 
     def relative(self, typed: str) -> str:
         """A path as typed in the current folder, as a manifest spells it."""
@@ -52,14 +55,14 @@ class Workspace:
             )
         return path
 
-    def units(self, task: Task) -> list[Paths]:
-        return whole(task, filter(task.claim, self.files.paths()))
+    def plans(self, task: Task) -> list[Plan[Files]]:
+        rules = Rulebook.of_draft(task, self.files, ON_DISK)
+        return [Plan(rules, task.id, paths) for paths in whole(task, filter(task.claim, self.files.paths()))]
 
     def verify(self, task: Task) -> Report:
-        runner = Runner(task, self.setting)
-        return Report(None, tuple(runner.judge(paths).result for paths in self.units(task)), (UNTRUSTED,))
+        return Report(None, tuple(self.runner.judge(plan).result for plan in self.plans(task)), (UNTRUSTED,))
 
 
-def draft_from(manifest: Path, task_id: str | None) -> DraftTask:
-    task = parse_task(DraftTask, str(manifest), read_file(manifest))
+def draft_from(manifest: Path, task_id: str | None) -> Task:
+    task = parse_task(str(manifest), read_file(manifest))
     return replace(task, id=task_id) if task_id else task

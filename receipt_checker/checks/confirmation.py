@@ -1,23 +1,30 @@
 """`confirmation`: an outside system has signed for these bytes. It never fails; it passes or is unknown."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar
 
-from receipt_checker.evidence.check import PATH, Check, Needs
+from receipt_checker.evidence.check import PATH, Check, Coverage, Needs
 from receipt_checker.evidence.sources import Artifact, Sources
 from receipt_checker.findings import Outcome
 from receipt_checker.results import Verdict
 
 
 class Confirmation(Check):
+    """A check that only a signature can pass."""
+
     OPTIONS: ClassVar[dict[str, Any]] = {"properties": {"signers": PATH}}
     criterion = "an outside system has confirmed these bytes"
     evidence = "a signed confirmation"
 
     def __init__(self, check_id: str, options: dict[str, Any]) -> None:
         self.id = check_id
-        self.signers: str | None = options.get("signers")
-        self.needs = Needs(reads="bytes", files=(self.signers,) if self.signers else ())
+        self.signers = options.get("signers")
+        self.needs = Needs(reads="bytes")
+        self.coverage = Coverage(own_truth=self.signers is not None)
+
+    def advice(self, task: Sequence[Coverage], unknown_allowed: bool) -> Iterator[str]:
+        if not (self.signers or unknown_allowed):
+            yield "with no signers this is always UNKNOWN, so no delivery can be accepted"
 
     def prepare(self, sources: Sources) -> bytes | None:
         path = self.signers

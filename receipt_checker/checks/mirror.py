@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any, ClassVar
 
 from receipt_checker.errors import OverLimit
-from receipt_checker.evidence.check import INPUT_PATH, TEXT, DocumentCheck, Needs
+from receipt_checker.evidence.check import INPUT_PATH, TEXT, Coverage, DocumentCheck, Needs
 from receipt_checker.evidence.sources import Sources
 from receipt_checker.findings import Findings
 from receipt_checker.formats.document import Document, line_at
@@ -19,6 +19,8 @@ _SECONDS_PER_MATCH = 3e-5
 
 
 class Mirror(DocumentCheck):
+    """A check of a translation against its source."""
+
     OPTIONS: ClassVar[dict[str, Any]] = {
         "required": ["of"],
         "properties": {
@@ -38,6 +40,7 @@ class Mirror(DocumentCheck):
         self.of = options["of"]
         self.keep = [_compile(pattern) for pattern in options.get("keep", ())]
         self.needs = Needs(reads="text", inputs={self.of: frozenset()})
+        self.coverage = Coverage(tokens=self.tokens)
 
     def prepare(self, sources: Sources) -> dict[Location, Any]:
         return sources.once(self, lambda: _values(sources.document(self.of, structured=False)))

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from typing import Any, ClassVar
 
-from receipt_checker.evidence.check import DocumentCheck, Needs
+from receipt_checker.evidence.check import Coverage, DocumentCheck, Needs
 from receipt_checker.evidence.sources import Sources
 from receipt_checker.findings import Findings
 from receipt_checker.formats import locations
@@ -21,12 +21,15 @@ _KINDS = {bool: "boolean", int: "decimal", Decimal: "decimal", str: "string"}
 
 
 class Scope(DocumentCheck):
+    """A check of fixed values."""
+
     OPTIONS: ClassVar[dict[str, Any]] = {
         "required": ["equals"],
         "properties": {
             "equals": {"type": "object", "minProperties": 1, "description": "Each location, and its value."},
         },
     }
+    coverage = Coverage(pins_fields=True)
     passed = "every location holds the value that the task names"
 
     def __init__(self, check_id: str, options: dict[str, Any]) -> None:

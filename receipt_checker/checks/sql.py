@@ -29,6 +29,7 @@ class Sql(DocumentCheck):
             "columns": COLUMNS,
         },
     }
+    QUERY_OPTION = ("query",)
     criterion = "no row breaks the task's rule"
     passed = "the query returned no rows"
 
@@ -43,6 +44,9 @@ class Sql(DocumentCheck):
         from receipt_checker.queries.database import outline
 
         return outline(self.query, sources, with_artifact=True)
+
+    def inputs_used(self, sources: Sources) -> set[str]:
+        return self.prepare(sources).tables & sources.inputs.keys()
 
     def inspect(self, document: Document, sources: Sources) -> Findings:
         from receipt_checker.queries import rule

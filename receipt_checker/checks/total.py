@@ -1,9 +1,10 @@
 """`total`: a stated total is the exact sum of a column."""
 
+from collections.abc import Iterator, Sequence
 from decimal import localcontext
 from typing import Any, ClassVar
 
-from receipt_checker.evidence.check import LOCATION, TEXT, DocumentCheck, Needs
+from receipt_checker.evidence.check import LOCATION, TEXT, Coverage, DocumentCheck, Needs, Sum
 from receipt_checker.evidence.sources import Sources
 from receipt_checker.findings import Findings
 from receipt_checker.formats import locations
@@ -37,6 +38,12 @@ class Total(DocumentCheck):
         self.evidence = f"{locations.spell(self.rows)}; {locations.spell(self.equals)}"
         names = {self.column, *(step for step in self.equals[1:2] if isinstance(step, str))}
         self.needs = Needs(locations=(self.rows, self.equals), names=frozenset(names))
+        self.coverage = Coverage(total=Sum(self.rows, self.column, self.equals))
+
+    def advice(self, task: Sequence[Coverage], unknown_allowed: bool) -> Iterator[str]:
+        compared = [item.rows for item in task if item.rows and item.rows.expected]
+        if compared and not any(rows.at == self.rows and self.column in rows.columns for rows in compared):
+            yield f"no expect covers {self.column}, so any values pass if the total follows them"
 
     def inspect(self, document: Document, sources: Sources) -> Findings:
         table, findings = self._addends(document, sources)

@@ -34,6 +34,8 @@ COMMANDS = {
     "demo": "watch it work in a temporary repository",
 }
 
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
+
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -42,8 +44,8 @@ class _Parser(argparse.ArgumentParser):
 
 def run() -> NoReturn:
     """The program's entry point."""
-    # A run is short and makes few cycles, while a large artifact makes millions of objects to scan.
-    gc.disable()
+    # A run makes few cycles, while a large artifact makes millions of objects for the collector to scan.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

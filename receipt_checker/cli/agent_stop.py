@@ -9,14 +9,14 @@ from typing import Any
 from receipt_checker.cli import output
 from receipt_checker.errors import CannotCheck
 from receipt_checker.files import sha256, write_atomically
-from receipt_checker.gates.disk import check_work
-from receipt_checker.gates.trust import local_trust
+from receipt_checker.gates.stop import check_work
 from receipt_checker.git.repo import NotARepository, Repo
 from receipt_checker.git.snapshots import Store
 from receipt_checker.receipts.statement import load_json
 from receipt_checker.report import safe, text, words
 from receipt_checker.results import Report, Verdict
 from receipt_checker.setup.agents import AGENTS
+from receipt_checker.trust.base import for_checkout
 
 MAX_BLOCKS = 3
 
@@ -32,11 +32,12 @@ def stop(name: str | None) -> int:
     payload = load_json(sys.stdin.buffer.read()) or {}
     assigned = os.environ.get("RECEIPT_CHECKER_TASK", "").replace(",", " ").split()
     checked = [_check(folder, assigned) for folder in _folders(payload)]
-    checked = [item for item in checked if item[0]] or checked
+    checked = [(repo, report) for repo, report in checked if repo] or checked
+    first_repo, _ = checked[0]
     reports = [report for _, report in checked]
     blocked = [report for report in reports if not report.accepted]
     told = [line for report in reports for line in (*words.rule_change(report), *_unknowns(report))]
-    again = _may_block(checked[0][0], payload, blocked)
+    again = _may_block(first_repo, payload, blocked)
     answer = {}
     # An agent that the user interrupted is not to be restarted.
     if blocked and again and payload.get("status") not in ("aborted", "error"):
@@ -44,7 +45,8 @@ def stop(name: str | None) -> int:
     elif blocked:
         told.insert(0, f"This work is unverified: {_summary(blocked)}.")
     message = "\n".join(safe.line(f"receipt-checker: {line}") for line in told)
-    print(message, end="\n" * bool(message), file=sys.stderr)
+    if message:
+        print(message, file=sys.stderr)
     sys.stdout.write(safe.json_text(answer | agent.tell_user(message)))
     return 0
 
@@ -61,18 +63,11 @@ def _check(folder: Path, assigned: list[str]) -> tuple[Repo | None, Report]:
     repo = None
     try:
         with Store(repo := Repo(folder)) as store:
-            return repo, check_work(local_trust(store), assigned)
+            return repo, check_work(for_checkout(store), assigned)
     except NotARepository as error:
         return None, Report(None, errors=(str(error),) if assigned else ())
     except Exception as error:
-        cause = (
-            str(error)
-            if isinstance(error, CannotCheck)
-            else output.describe(error)
-            if isinstance(error, OSError)
-            else repr(error)
-        )
-        return repo, Report(None, errors=(cause,))
+        return repo, Report(None, errors=(output.describe(error),))
 
 
 def _may_block(repo: Repo | None, payload: dict[str, Any], blocked: list[Report]) -> bool:

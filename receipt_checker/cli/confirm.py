@@ -6,9 +6,9 @@ This is for the system that did the delivering. It counts only if the key is in 
 import argparse
 from pathlib import Path
 
+from receipt_checker.actions.confirm import confirm
 from receipt_checker.cli import here, output
-from receipt_checker.gates.confirm import confirm
-from receipt_checker.gates.trust import local_trust
+from receipt_checker.trust.base import for_checkout
 
 EXAMPLES = ("confirm picklist --check delivery --key ~/.ssh/warehouse",)
 
@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with here.store() as store:
-        trust = local_trust(store, args.base)
+        trust = for_checkout(store, args.base)
         signed = confirm(trust, trust.task(args.task), args.check, args.key)
     if args.format == "json":
         output.print_json({"confirmations": signed.paths, "confirmed_by": signed.signers})

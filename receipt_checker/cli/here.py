@@ -11,4 +11,4 @@ def repo() -> Repo:
 
 
 def store() -> Store:
-    return Store(repo())
+    return Store(repo(), may_fork=True)

@@ -5,20 +5,18 @@ import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from receipt_checker.cli import here, output
+from receipt_checker.engine import trailers
 from receipt_checker.errors import CannotCheck
 from receipt_checker.files import read_file
-from receipt_checker.gates import marks, shortcut
+from receipt_checker.gates import startup_cache
+from receipt_checker.git.refs import Update, commit_named
 from receipt_checker.git.snapshots import Store
 from receipt_checker.report.text import Ending
 from receipt_checker.results import Report
 from receipt_checker.setup.agents import AGENTS
 from receipt_checker.values import count
-
-if TYPE_CHECKING:
-    from receipt_checker.gates.push import Update
 
 EXAMPLES = ("hook pre-commit", "hook agent-stop --agent claude")
 
@@ -59,8 +57,8 @@ def _finish(report: Report, ending: Ending) -> int:
 
 
 def _commit(store: Store, arguments: list[str], stdin: str, merging: bool = False) -> int:
-    trust, summary = shortcut.commit_trust(store)
-    if shortcut.concerns_no_task(trust, summary):
+    trust, summary = startup_cache.commit_trust(store)
+    if startup_cache.concerns_no_task(trust, summary):
         return 0
     from receipt_checker.gates.commit import gate
 
@@ -84,9 +82,9 @@ def _merge(store: Store, arguments: list[str], stdin: str) -> int:
 def _message(store: Store, arguments: list[str], stdin: str) -> int:
     if not arguments:
         raise CannotCheck("This hook needs the path of the commit message, which git passes to it.")
-    message = marks.without_scissors(read_file(Path(arguments[0])).decode(errors="replace"))
-    trust, summary = shortcut.commit_trust(store)
-    if summary and not summary.guards_agents and not marks.claims(message):
+    message = trailers.without_scissors(read_file(Path(arguments[0])).decode(errors="replace"))
+    trust, summary = startup_cache.commit_trust(store)
+    if summary and not summary.guards_agents and not trailers.claims(message):
         return 0
     from receipt_checker.gates.commit import check_message
 
@@ -103,7 +101,7 @@ def _push(store: Store, arguments: list[str], stdin: str) -> int:
 
 
 def _receive(store: Store, arguments: list[str], stdin: str) -> int:
-    from receipt_checker.gates.server import check_receive
+    from receipt_checker.gates.receive import check_receive
 
     return _finish(
         check_receive(store, [_update(ref, old, new) for old, new, ref in _fields(stdin, 3)]), _PUSH
@@ -117,9 +115,7 @@ def _fields(stdin: str, number: int) -> list[list[str]]:
     return lines
 
 
-def _update(ref: str, old: str, new: str) -> "Update":
-    from receipt_checker.gates.push import Update
-
+def _update(ref: str, old: str, new: str) -> Update:
     # git writes "no object" as all zeros.
     return Update(ref, old if old.strip("0") else None, new if new.strip("0") else None)
 
@@ -132,14 +128,16 @@ def _framework_check(store: Store, arguments: list[str], stdin: str) -> int:
             and not (store.repo.git_dir / "MERGE_HEAD").exists()
         )
         return _commit(store, arguments, stdin, merging)
-    from receipt_checker.gates import audit, check, tip
-    from receipt_checker.gates.trust import local_trust
+    from receipt_checker.gates import audit, committed
+    from receipt_checker.trust.base import for_checkout
 
     ends = [os.environ.get(f"PRE_COMMIT_{end}_REF") for end in ("FROM", "TO")]
     if all(ends):
-        report = tip.check_range(local_trust(store), *(check.commit_named(store, str(end)) for end in ends))
+        report = committed.check_range(
+            for_checkout(store), *(commit_named(store.repo, str(end)) for end in ends)
+        )
     else:
-        report = audit.audit(local_trust(store))
+        report = audit.audit(for_checkout(store))
     return _finish(report, Ending())
 
 
@@ -151,13 +149,13 @@ def _framework_push(store: Store, arguments: list[str], stdin: str) -> int:
         os.environ.get(f"PRE_COMMIT_{name}")
         for name in ("FROM_REF", "TO_REF", "LOCAL_BRANCH", "REMOTE_BRANCH", "REMOTE_NAME")
     )
-    tip = check.commit_named(store, end or local or "HEAD")
+    tip = commit_named(store.repo, end or local or "HEAD")
     if ref is None:
         return _finish(check.check(store, tip), _PUSH)
     # For a new branch, FROM_REF is only where its own commits start.
     tracked = store.repo.refs.get(f"refs/remotes/{remote}/{ref.removeprefix('refs/heads/')}")
-    old = (tracked and tracked.oid) or (start and check.commit_named(store, start))
-    return _finish(push.check_push(store, remote or "origin", [push.Update(ref, old or None, tip)]), _PUSH)
+    old = (tracked and tracked.oid) or (start and commit_named(store.repo, start))
+    return _finish(push.check_push(store, remote or "origin", [Update(ref, old or None, tip)]), _PUSH)
 
 
 _HOOKS: dict[str, Callable[[Store, list[str], str], int]] = {

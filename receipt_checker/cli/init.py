@@ -7,9 +7,9 @@ from receipt_checker.authoring.scaffold import SCHEMA_FILE
 from receipt_checker.cli import here, output
 from receipt_checker.cli.schema import schema_text
 from receipt_checker.files import write_atomically
-from receipt_checker.git import base as bases
 from receipt_checker.globs import RULES_DIR
 from receipt_checker.tasks.rulebook import POLICY, TASKS_DIR
+from receipt_checker.trust import base as bases
 
 EXAMPLES = ("init",)
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from receipt_checker.cli import here, output
 from receipt_checker.errors import CannotCheck
-from receipt_checker.git import base as bases
 from receipt_checker.git.repo import Repo
 from receipt_checker.setup import agent_settings, git_hooks
 from receipt_checker.setup.agents import AGENTS
+from receipt_checker.trust import base as bases
+from receipt_checker.trust.names import resolve
 
 EXAMPLES = ("install", "install --agent claude", "install --server")
 
@@ -25,8 +26,9 @@ def run(args: argparse.Namespace) -> int:
     if args.server == repo.has_work_tree:
         problem = "--server is for a bare repository." if args.server else "This repository has no work tree."
         raise CannotCheck(problem, "Use install in a clone, and install --server where it pushes to.")
-    steps = _server(repo) if args.server else _agents(repo, args.agent) if args.agent else _client(repo)
-    return output.done(steps, args.format)
+    if args.agent:
+        return output.done(_agents(repo, args.agent), args.format)
+    return output.done(_server(repo) if args.server else _client(repo), args.format)
 
 
 def _client(repo: Repo) -> Iterator[str]:
@@ -52,7 +54,7 @@ def _server(repo: Repo) -> Iterator[str]:
 
     gaps, choice = list(unprotected(repo)), bases.choose_on_server(repo)
     yield from git_hooks.install(repo, [git_hooks.SERVER_HOOK])
-    pending = "" if bases.resolve(repo, choice) else " It does not exist yet, and has to be pushed first."
+    pending = "" if resolve(repo, choice) else " It does not exist yet, and has to be pushed first."
     yield f"The base is {choice.candidates[0]}, because {choice.why}.{pending}"
     for gap in gaps:
         yield f"note: {gap.message}."

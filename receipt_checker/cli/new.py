@@ -22,7 +22,6 @@ from receipt_checker.globs import RULES_DIR
 from receipt_checker.tasks.manifest import parse_task
 from receipt_checker.tasks.rulebook import manifest_path
 from receipt_checker.tasks.schemas import ID
-from receipt_checker.tasks.task import DraftTask
 
 EXAMPLES = (
     "new products --artifact products.json --input data/products.csv",
@@ -54,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
         )
     workspace = Workspace.around(Path.cwd())
     path, text = manifest_path(args.task), scaffold(_brief(args, workspace))
-    parse_task(DraftTask, path, text.encode(errors="replace"))
+    parse_task(path, text.encode(errors="replace"))
     if not create(workspace.files.root / path, text):
         raise CannotCheck(f"{path} exists, and was left as it is.", "Choose another id, or edit that file.")
     create(workspace.files.root / RULES_DIR / SCHEMA_FILE, schema_text("task"))

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from receipt_checker import report as reports
+from receipt_checker.errors import CannotCheck
 from receipt_checker.report import safe, text
 from receipt_checker.results import Report
 
@@ -28,7 +29,9 @@ def wants_colour(stream: TextIO) -> bool:
 
 
 def exit_code(report: Report) -> int:
-    return 2 if report.errors else 0 if report.accepted else 1
+    if report.errors:
+        return 2
+    return 0 if report.accepted else 1
 
 
 def show(report: Report, name: str = "text", ending: text.Ending | None = None) -> int:
@@ -75,8 +78,8 @@ def describe(error: BaseException) -> str:
     if isinstance(error, OSError):
         cause = f"{error.strerror}: {error.filename}" if error.filename else error.strerror or str(error)
         return f"{cause}\nRemove the cause, and try again."
-    return (
-        "Interrupted."
-        if isinstance(error, KeyboardInterrupt)
-        else "Out of memory.\nLower limits.max_bytes, or add memory."
-    )
+    if isinstance(error, KeyboardInterrupt):
+        return "Interrupted."
+    if isinstance(error, MemoryError):
+        return "Out of memory.\nLower limits.max_bytes, or add memory."
+    return str(error) if isinstance(error, CannotCheck) else repr(error)

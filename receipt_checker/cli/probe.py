@@ -12,11 +12,11 @@ from receipt_checker.authoring.probe import Trial, probe
 from receipt_checker.authoring.workspace import Workspace, draft_from
 from receipt_checker.cli import here, output
 from receipt_checker.errors import CannotCheck
-from receipt_checker.gates.trust import local_trust
 from receipt_checker.report import safe
 from receipt_checker.report.text import paint
 from receipt_checker.tasks.rulebook import manifest_path
 from receipt_checker.tasks.task import Task
+from receipt_checker.trust.base import for_checkout
 
 EXAMPLES = ("probe inventory", "probe --manifest draft.toml --format json")
 
@@ -52,7 +52,7 @@ def _task(args: argparse.Namespace, workspace: Workspace) -> Task:
     if (manifest := workspace.files.root / manifest_path(args.task)).exists():
         return draft_from(manifest, None)
     with here.store() as store:
-        return local_trust(store).task(args.task)
+        return for_checkout(store).task(args.task)
 
 
 def _print(trials: list[Trial]) -> None:

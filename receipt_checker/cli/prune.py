@@ -2,9 +2,9 @@
 
 import argparse
 
+from receipt_checker.actions.prune import prune
 from receipt_checker.cli import here, output
-from receipt_checker.gates.prune import prune
-from receipt_checker.gates.trust import local_trust
+from receipt_checker.trust.base import for_checkout
 
 EXAMPLES = ("prune",)
 
@@ -16,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with here.store() as store:
-        removed = prune(local_trust(store, args.base))
+        removed = prune(for_checkout(store, args.base))
     if args.format == "json":
         output.print_json({"removed": removed})
     else:

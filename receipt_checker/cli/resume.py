@@ -3,12 +3,12 @@
 import argparse
 from pathlib import Path
 
+from receipt_checker.actions.verify import verify
 from receipt_checker.cli import here, output
-from receipt_checker.gates import disk, memory
-from receipt_checker.gates.trust import local_trust
 from receipt_checker.receipts import checkpoints
 from receipt_checker.receipts.checkpoints import Checkpoint
 from receipt_checker.report import json_report
+from receipt_checker.trust.base import for_checkout
 
 EXAMPLES = ("resume inventory", "resume inventory --checkpoint handover.json --format json")
 
@@ -22,9 +22,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with here.store() as store:
-        trust = local_trust(store, args.base)
-        report, rulings = disk.verify(trust, trust.task(args.task))
-        fresh = memory.capture(trust, rulings, "resume", [args.task]).get(args.task)
+        trust = for_checkout(store, args.base)
+        report, judged = verify(trust, args.task)
+        fresh = checkpoints.capture(judged, "resume", whole=True) if judged else None
         old = checkpoints.load(
             args.checkpoint or checkpoints.path_in(store.repo.state_dir, args.task), args.task
         )

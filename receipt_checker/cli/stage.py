@@ -4,7 +4,7 @@ import argparse
 
 from receipt_checker.cli import here, output
 from receipt_checker.gates import audit, commit
-from receipt_checker.gates.trust import local_trust
+from receipt_checker.trust.base import for_checkout
 from receipt_checker.values import count
 
 EXAMPLES = ("stage", "stage --all")
@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with here.store() as store:
-        trust = local_trust(store, args.base)
+        trust = for_checkout(store, args.base)
         report, staged = audit.stage_all(trust) if args.all else commit.gate(trust, "stage")
     status = output.show(report, args.format)
     if staged and args.format == "text":

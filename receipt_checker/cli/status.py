@@ -3,12 +3,12 @@
 import argparse
 import sys
 
+from receipt_checker.actions.status import Standing, standings
 from receipt_checker.cli import here, output
-from receipt_checker.gates.status import Standing, standings
-from receipt_checker.gates.trust import local_trust
 from receipt_checker.report import json_report, safe
 from receipt_checker.report.text import paint
 from receipt_checker.results import Report
+from receipt_checker.trust.base import for_checkout
 
 EXAMPLES = ("status", "status --format json")
 
@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with here.store() as store:
-        trust = local_trust(store, args.base)
+        trust = for_checkout(store, args.base)
         found, errors = standings(trust)
         waiting = [
             f"{name} is not {trust.where} yet. Merge or push it there to make it count."

@@ -4,11 +4,12 @@ import argparse
 import os
 from pathlib import Path
 
+from receipt_checker.actions.verify import verify
 from receipt_checker.cli import here, output
 from receipt_checker.errors import CannotCheck
-from receipt_checker.gates import disk, memory
-from receipt_checker.gates.trust import Trust, local_trust
 from receipt_checker.receipts import checkpoints
+from receipt_checker.trust.base import for_checkout
+from receipt_checker.trust.boundary import Trust
 
 EXAMPLES = ("verify inventory", "verify inventory --checkpoint handover.json", "verify --manifest draft.toml")
 
@@ -27,16 +28,13 @@ def run(args: argparse.Namespace) -> int:
     if args.task is None:
         raise CannotCheck("Name a task, or pass --manifest FILE.", "receipt-checker status lists the tasks.")
     with here.store() as store:
-        trust = local_trust(store, args.base)
-        task = trust.task(args.task)
+        trust = for_checkout(store, args.base)
         if args.checkpoint:
             _refuse_to_overwrite_work(trust, args.checkpoint)
-        report, rulings = disk.verify(trust, task)
-        memory.record(trust, rulings, "verify", whole=[args.task])
-        if args.checkpoint and rulings:
-            checkpoints.save(
-                args.checkpoint, memory.capture(trust, rulings, "verify", [args.task])[args.task]
-            )
+        report, judged = verify(trust, args.task)
+        checkpoints.record(store.repo.state_dir, judged, "verify", whole=[args.task])
+        if args.checkpoint and judged:
+            checkpoints.save(args.checkpoint, checkpoints.capture(judged, "verify", whole=True))
     return output.show(report, args.format)
 
 

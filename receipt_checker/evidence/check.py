@@ -1,8 +1,9 @@
 """What every kind of check is given, and what it gives back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from enum import Enum, auto
 from types import MappingProxyType
 from typing import Any, ClassVar, Literal, NamedTuple
 
@@ -10,7 +11,7 @@ from receipt_checker.evidence.sources import Artifact, Sources
 from receipt_checker.findings import Findings, Outcome
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.locations import Location
-from receipt_checker.tables.columns import Columns
+from receipt_checker.tables.columns import INVALID_ROWS, Columns
 
 # In a default criterion, this stands for the path of the input that the check reads.
 INPUT_PATH = "<input>"
@@ -21,41 +22,96 @@ PATH: dict[str, Any] = {"$ref": "#/$defs/path"}
 PATHS: dict[str, Any] = {"type": "array", "items": PATH}
 
 
-class Needs(NamedTuple):
-    """What a check reads, as far as its options tell.
+class Role(Enum):
+    """Why a file is read."""
 
-    `inputs` maps each input to the columns looked for in it. `files` are patterns on the base.
-    """
+    INPUT = auto()
+    SCHEMA = auto()
+    SUPPORT = auto()  # It is put beside the artifact, for a program.
+    SIGNERS = auto()
+
+
+class Read(NamedTuple):
+    """A file that a task reads, or a pattern for several."""
+
+    pattern: str
+    role: Role
+    from_change: bool = False
+
+
+class Needs(NamedTuple):
+    """What a check looks at, as far as its options tell. `inputs` maps each to the columns wanted of it."""
 
     reads: Literal["data", "text", "bytes"] = "data"
     locations: tuple[Location, ...] = ()
     tables: Mapping[Location, Columns] = MappingProxyType({})
     names: frozenset[str] = frozenset()
     inputs: Mapping[str, frozenset[str]] = MappingProxyType({})
-    files: tuple[str, ...] = ()
     query: str | None = None
+
+
+class RowRule(NamedTuple):
+    """The rows that a check looks at, and whether it holds them to expected ones."""
+
+    at: Location
+    columns: Columns
+    key: Sequence[str]
+    expected: bool
+
+
+class Sum(NamedTuple):
+    """A total that a check holds to a column."""
+
+    rows: Location
+    column: str
+    equals: Location
+
+
+class Coverage(NamedTuple):
+    """What a check vouches for, as `lint` and `probe` see it. `own_truth` needs no input to tell."""
+
+    own_truth: bool = False
+    pins_fields: bool = False
+    rows: RowRule | None = None
+    total: Sum | None = None
+    tokens: Callable[[str], Iterable[str]] | None = None
 
 
 class Check(ABC):
     """A kind of check. It is built from options that satisfy OPTIONS, and raises ValueError if they clash."""
 
     OPTIONS: ClassVar[dict[str, Any]]
+    QUERY_OPTION: ClassVar[Location] = ()
     runs_code: ClassVar[bool] = False
 
     criterion: str
     evidence: str
     needs: Needs
+    coverage = Coverage()
+    # The allowed-signers file, for a check that a signature can settle.
+    signers: str | None = None
 
     @abstractmethod
     def __init__(self, check_id: str, options: dict[str, Any]) -> None: ...
 
-    def bound_files(self, sources: Sources, artifacts: Sequence[str]) -> Iterable[str]:
-        """The base's files, other than inputs, whose digests a receipt binds."""
+    def reads(self, sources: Sources) -> Iterable[Read]:
+        """The base's files that it reads, other than inputs. This never fails."""
+        return [Read(self.signers, Role.SIGNERS)] if self.signers else []
+
+    def inputs_used(self, sources: Sources) -> Iterable[str]:
+        return self.needs.inputs
+
+    def advice(self, task: Sequence[Coverage], unknown_allowed: bool) -> Iterable[str]:
+        """Warnings for `lint`, given what all of the task's checks cover."""
         return ()
 
     def prepare(self, sources: Sources) -> object:
         """Load what is trusted, or raise CannotCheck, whatever state the artifact is in."""
         return None
+
+    def rehearse(self, document: Document | None, sources: Sources) -> None:
+        """Raise CannotCheck for what would show only once the check runs. It runs no program."""
+        return
 
     @abstractmethod
     def run(self, artifacts: Sequence[Artifact], sources: Sources) -> Outcome: ...
@@ -77,4 +133,6 @@ class DocumentCheck(Check):
             merged.omitted += found.omitted
             for finding in found.shown:
                 merged.add(replace(finding, path=artifact.path))
-        return merged.outcome(self.passed)
+        unreadable = any(finding.code in (INVALID_ROWS, "over_limit") for finding in merged.shown)
+        outcome = merged.outcome(self.passed)
+        return outcome._replace(ends_run=True) if unreadable else outcome

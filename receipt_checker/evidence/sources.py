@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
 
-from receipt_checker import formats
+from receipt_checker import formats, globs
 from receipt_checker.errors import BadData, BrokenSource
-from receipt_checker.files import File, Files, sha256
+from receipt_checker.files import File, Files, Obstacle, sha256
 from receipt_checker.formats import locations
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.locations import Location
@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 
 class Artifact(NamedTuple):
-    """`document` is None where no check needs the file parsed."""
+    """A delivered file. `document` is None where no check needs it parsed."""
 
     path: str
     file: File
@@ -37,7 +37,13 @@ class Confirmed(NamedTuple):
 Confirmer = Callable[[str, Sequence[Artifact], bytes], Confirmed]
 
 
+def nobody(check_id: str, artifacts: Sequence[Artifact], signers: bytes) -> Confirmed:
+    return Confirmed()
+
+
 class Input(NamedTuple):
+    """One `[inputs.<name>]`."""
+
     path: str
     from_change: bool
     format: str
@@ -47,7 +53,7 @@ class Input(NamedTuple):
 
 
 class Sources(NamedTuple):
-    """`claim` gives the pattern by which the task claims a path. `where` names the base in messages."""
+    """A task's view of the base and the change. `claim` gives the patterns by which it claims a path."""
 
     task: str
     inputs: Mapping[str, Input]
@@ -83,6 +89,20 @@ class Sources(NamedTuple):
         if found.size > self.limits.max_bytes:
             raise self.broken(f"{path} has {found.size:,} bytes, over the limit of {self.limits.max_bytes:,}")
         return found
+
+    def matching(self, pattern: str) -> list[str]:
+        """The base's files that a pattern names. One that the task claims need not be there yet."""
+
+        def find() -> list[str]:
+            if globs.is_glob(pattern):
+                found = (path for path in self.base.paths() if globs.matches(pattern, path))
+                return [path for path in found if not isinstance(self.base.get(path), Obstacle)]
+            if self.claim(pattern) and self.base.get(pattern) is None:
+                return []
+            self.file(pattern)
+            return [pattern]
+
+        return self.once(("matching", pattern), find)
 
     def digest(self, path: str, from_change: bool = False) -> str:
         return self.once(("digest", path, from_change), lambda: self.file(path, from_change).sha256())

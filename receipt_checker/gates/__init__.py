@@ -1,1 +1,1 @@
-"""What a commit, a push, an audit or a claim must show."""
+"""Each gate says what its change is and what it must show. The engine does the rest."""

@@ -1,68 +1,73 @@
-"""The commit gate: judge the index, and stage a receipt for each accepted artifact."""
+"""The commit gates: judge the index and stage its receipts, then hold it to the commit message."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from receipt_checker.gates import claims, marks, memory
-from receipt_checker.gates.change import Change, staged_change
-from receipt_checker.gates.judge import Receipts, Ruling, judge
-from receipt_checker.gates.review import WHOLE, Review, Shard, review
-from receipt_checker.gates.selection import touched_units
-from receipt_checker.gates.trust import Trust
-from receipt_checker.git import history, staging
+from receipt_checker.engine import trailers
+from receipt_checker.engine.agent_marks import agent_is_committing
+from receipt_checker.engine.change import Change, staged_change
+from receipt_checker.engine.evaluation import Receipts
+from receipt_checker.engine.review import WHOLE, Shard, review
+from receipt_checker.engine.selection import Scope
+from receipt_checker.files import BaseFiles
+from receipt_checker.git import staging
+from receipt_checker.receipts import checkpoints
+from receipt_checker.receipts import store as receipts
 from receipt_checker.receipts.statement import receipt_for
 from receipt_checker.results import Report, Result
+from receipt_checker.tasks.runner import Judged
+from receipt_checker.trust.boundary import Trust
 
 
-def check_staged(trust: Trust, shard: Shard = WHOLE) -> Review:
-    change = staged_change(trust)
-    trust.require_sound(change.touched)
-    units = touched_units(trust, change)
-    found = review(
-        trust, change, units, lambda unit: Receipts.ADDABLE, _agent_blocks(trust, change, ""), shard=shard
-    )
-    if not found.report.results and not set(found.report.changed_rules).intersection(change.touched):
+def check_staged(trust: Trust, shard: Shard = WHOLE) -> tuple[Report, list[Judged[BaseFiles]]]:
+    change = _staged(trust, "")
+    report, judged = review(trust, change, Scope.TOUCHED, Receipts.ADDABLE, shard)
+    if not report.results and not set(report.changed_rules).intersection(change.touched):
         # The branch's earlier edits to the rules were announced when they were committed.
-        return Review(Report(trust.base, notes=tuple(trust.notes()), errors=found.report.errors), [])
-    return found
+        report = Report(trust.base, notes=tuple(trust.notes()), errors=report.errors)
+    return report, judged
 
 
 def gate(trust: Trust, recorded_by: str) -> tuple[Report, int]:
     """The report, and how many receipts were staged. A blocked change gets none."""
-    report, rulings = check_staged(trust)
-    memory.record(trust, rulings, recorded_by)
-    return supply(trust, report, rulings, repair=False) if report.accepted else (report, 0)
+    report, judged = check_staged(trust)
+    checkpoints.record(trust.store.repo.state_dir, judged, recorded_by)
+    return supply(trust, report, judged, repair=False) if report.accepted else (report, 0)
 
 
-def supply(trust: Trust, report: Report, rulings: Sequence[Ruling], repair: bool) -> tuple[Report, int]:
+def supply(
+    trust: Trust, report: Report, judged: Sequence[Judged[BaseFiles]], repair: bool
+) -> tuple[Report, int]:
     """Stage the receipts that are lacking. Only a command run by hand may `repair` one that is there."""
-    lacking = {id(item.result): receipt_for(item.judged(trust)) for item in rulings if item.lacks_receipt}
-    files = {receipt.path: receipt.to_bytes() for receipt in lacking.values()}
+    lacking = [item for item in judged if _lacks_only_a_receipt(item.result)]
+    files = {receipt.path: receipt.to_bytes() for receipt in map(receipt_for, lacking)}
     staging.add(trust.store, files, overwrite=files if repair else ())
-    results = tuple(
-        replace(result, receipt=lacking[id(result)].path, findings=()) if id(result) in lacking else result
-        for result in report.results
-    )
+    supplied = {(item.result.task, item.result.files): with_receipt(item).result for item in lacking}
+    results = tuple(supplied.get((result.task, result.files), result) for result in report.results)
     return replace(report, results=results), len(files)
+
+
+def with_receipt(judged: Judged[BaseFiles]) -> Judged[BaseFiles]:
+    """The judgement as it stands once receipts have been supplied."""
+    if not _lacks_only_a_receipt(judged.result):
+        return judged
+    return judged._replace(result=replace(judged.result, receipt=receipt_for(judged).path, findings=()))
 
 
 def check_message(trust: Trust, message: str) -> Report:
     """The commit-msg gate. It is too late to stage a receipt here, so none is asked for."""
+    change = _staged(trust, message)._replace(unlanded=())
+    report, _ = review(trust, change, Scope.NAMED, Receipts.IGNORE)
+    note = f"The commit message claims {', '.join(change.claimed)}, so every artifact of that has to PASS."
+    return replace(report, notes=(note,) if change.claimed else ())
+
+
+def _staged(trust: Trust, message: str) -> Change:
     change = staged_change(trust)
-    claimed = marks.claims(message)
-    trust.require_sound(() if claimed else change.touched)
-    units, unknown = claims.named_units(trust, change.snapshot, claimed, claimed=True)
-    rulings = judge(trust, change.snapshot, units, lambda unit: Receipts.IGNORE)
-    results = (*rulings.results, *unknown, *_agent_blocks(trust, change, message))
-    notes = [f"The commit message claims {', '.join(claimed)}, so every artifact of that has to PASS."]
-    return Report(trust.base, results, tuple(notes if claimed else ()), errors=tuple(rulings.errors))
+    by_agent = change.touched if agent_is_committing(trust, message) else ()
+    return change._replace(claimed=trailers.claims(message), by_agent=by_agent)
 
 
-def _agent_blocks(trust: Trust, change: Change, message: str) -> list[Result]:
-    rules = trust.rules.policy.agents
-    if not rules.patterns:
-        return []
-    marked = marks.runs_under_agent(rules) or marks.is_marked(
-        rules, message, history.committing_addresses(trust.store.repo)
-    )
-    return claims.agent_blocks(trust, change.snapshot, change.touched) if marked else []
+def _lacks_only_a_receipt(result: Result) -> bool:
+    otherwise_right = all(finding.code in receipts.CODES for finding in result.findings)
+    return otherwise_right and not result.receipt and not any(check.blocks for check in result.checks)

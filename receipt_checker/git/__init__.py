@@ -1,1 +1,1 @@
-"""The only code that runs git: snapshots, the base, history and the index."""
+"""The only code that runs git: snapshots, refs, history and the index."""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 
 class Pipeline(NamedTuple):
-    """`target` is the branch that a request would merge into, and `branch` the one that was pushed."""
+    """A CI run. `target` is the branch that a request would merge into, and `branch` a pushed one."""
 
     target: str | None = None
     default: str | None = None

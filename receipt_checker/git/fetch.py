@@ -3,27 +3,22 @@
 import re
 
 from receipt_checker.errors import CannotCheck
-from receipt_checker.git import base as bases
-from receipt_checker.git.base import HEADS, REMOTES, Choice
 from receipt_checker.git.history import is_cut_off
+from receipt_checker.git.refs import HEADS, REMOTES, split_ref
 from receipt_checker.git.repo import GitFailed, Repo
 from receipt_checker.results import Base
 
 _STEPS = ("--deepen=50", "--deepen=1000", "--unshallow")
 
 
-def remote_choice(repo: Repo, choice: Choice) -> Choice:
-    """With nothing to name the base, ask the remote for its default branch."""
-    first = choice.candidates[0]
-    guessed_local = len(choice.candidates) > 1 and first == HEADS + "main" and "origin" in repo.remotes
-    if not (guessed_local or (first.startswith(REMOTES) and first.endswith("/HEAD"))):
-        return choice
-    remote = bases.split_ref(repo, first)[0] or "origin"
+def default_branch(repo: Repo, remote: str) -> str | None:
+    """The ref that would track the branch which the remote's HEAD points to."""
     try:
-        found = re.match(rf"ref: {HEADS}(\S+)\t", repo.text("ls-remote", "--symref", "--", remote, "HEAD"))
+        listing = repo.ask_gitpython("ls-remote", "--symref", "--", remote, "HEAD")
     except GitFailed as error:
         raise _failed(remote, error) from error
-    return Choice((f"{REMOTES}{remote}/{found[1]}",), f"it is {remote}'s default branch") if found else choice
+    found = re.match(rf"ref: {HEADS}(\S+)\t", listing)
+    return f"{REMOTES}{remote}/{found[1]}" if found else None
 
 
 def fetch_branch(repo: Repo, ref: str) -> None:
@@ -48,12 +43,12 @@ def _shallow_ends(repo: Repo) -> list[str]:
 
 
 def _fetch(repo: Repo, ref: str, options: list[str], *commits: str) -> None:
-    remote, branch = bases.split_ref(repo, ref)
+    remote, branch = split_ref(repo, ref)
     if remote is None:
         return
     try:
         quiet = ("--quiet", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no")
-        repo.run("fetch", *quiet, *options, "--", remote, f"+{HEADS}{branch}:{ref}", *commits)
+        repo.ask_gitpython("fetch", *quiet, *options, "--", remote, f"+{HEADS}{branch}:{ref}", *commits)
     except GitFailed as error:
         raise _failed(f"{branch} from {remote}", error) from error
     repo.forget_refs()

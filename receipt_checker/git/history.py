@@ -6,12 +6,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from receipt_checker.errors import CannotCheck
-from receipt_checker.git.base import HEADS, split_ref
+from receipt_checker.git.refs import HEADS, split_ref
 from receipt_checker.git.repo import Repo, configured, split
 from receipt_checker.results import Base
 
 
 class Commit(NamedTuple):
+    """What a commit says of itself. `addresses` are its author's and its committer's."""
+
     oid: str
     time: int
     addresses: tuple[str, ...]

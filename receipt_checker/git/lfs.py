@@ -55,7 +55,8 @@ def content(repo: Repo, path: str, blob: bytes, executable: bool) -> File:
 
 
 def _holds_attributes(path: str, entry: Entry) -> bool:
-    return path.rpartition("/")[2] == ".gitattributes" and entry[0].startswith("100")
+    mode, _ = entry
+    return path.rpartition("/")[2] == ".gitattributes" and mode.startswith("100")
 
 
 def _stored(repo: Repo, digest: str, size: int) -> bytes | None:

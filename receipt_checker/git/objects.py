@@ -2,22 +2,26 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from receipt_checker.errors import CannotCheck
 from receipt_checker.git.repo import GitFailed, Repo
 
-# The ids have to fit in a pipe, since we do not read while we write.
+# We do not read while we write, so more ids than fit in a pipe would deadlock with git.
 _AT_ONCE = 200
 _WORTH_READING_AHEAD = 4
 _SMALL = 64 * 1024
+_QUIETLY = ("--no-auto-gc", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no")
+_PREFETCH = ("-c", "fetch.negotiationAlgorithm=noop", "fetch", *_QUIETLY, "--filter=blob:none")
 
 
 class Objects:
+    """A repository's objects. Close it to stop the processes that read them."""
+
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
-        # By process id too: a forked worker must not share its parent's pipes.
-        self._processes: dict[tuple[int, str], Any] = {}
+        self._processes: dict[str, Any] = {}
         self._met_large_blob = False
         self._ahead: dict[str, bytes] = {}
 
@@ -44,7 +48,7 @@ class Objects:
             if len(header) != 3 or int(header[2]) >= _SMALL:
                 # It may be past the size limit, so hang up before it comes.
                 self._met_large_blob = True
-                self._stop((os.getpid(), "--batch"))
+                self._stop("--batch")
                 return
             self._ahead[oid] = self._content(oid, stream, int(header[2]))
 
@@ -67,46 +71,27 @@ class Objects:
 
     def prefetch(self, oids: Iterable[str]) -> None:
         """A partial clone would otherwise go to its remote once for each blob that it lacks."""
-        for remote in self.repo.remotes:
-            if self.repo.config.get(f"remote.{remote}.promisor") == "true" and (
-                wanted := "\n".join(sorted(set(oids)))
-            ):
-                options = (
-                    "--no-tags",
-                    "--no-write-fetch-head",
-                    "--recurse-submodules=no",
-                    "--filter=blob:none",
-                )
-                command = (
-                    "-c",
-                    "fetch.negotiationAlgorithm=noop",
-                    "fetch",
-                    "--no-auto-gc",
-                    *options,
-                    "--stdin",
-                )
-                try:
-                    self.repo.run(*command, "--", remote, stdin=wanted.encode() + b"\n")
-                except GitFailed:
-                    # Reading the blob will try again, and say what is wrong.
-                    return
+        repo = self.repo
+        promisors = [name for name in repo.remotes if repo.config.get(f"remote.{name}.promisor") == "true"]
+        if not promisors or not (wanted := "".join(f"{oid}\n" for oid in sorted(set(oids)))):
+            return
+        # Reading the blob will try again, and say what is wrong.
+        with suppress(GitFailed):
+            repo.run(*_PREFETCH, "--stdin", "--", promisors[0], stdin=wanted.encode())
 
     def close(self) -> None:
-        for key in [key for key in self._processes if key[0] == os.getpid()]:
-            self._stop(key)
+        """The next read starts them again."""
+        for mode in list(self._processes):
+            self._stop(mode)
 
-    def _stop(self, key: tuple[int, str]) -> None:
-        process = self._processes.pop(key)
-        process.proc.kill()
-        process.proc.wait()
-        for stream in (process.proc.stdin, process.proc.stdout, process.proc.stderr):
-            stream.close()
+    def _stop(self, mode: str) -> None:
+        with self._processes.pop(mode) as process:
+            process.kill()
 
     def _ask(self, mode: str, *names: str) -> Any:
-        key = (os.getpid(), mode)
-        if key not in self._processes:
-            self._processes[key] = self.repo.start("cat-file", mode)
-        process = self._processes[key].proc
+        if mode not in self._processes:
+            self._processes[mode] = self.repo.start("cat-file", mode)
+        process = self._processes[mode]
         try:
             os.write(process.stdin.fileno(), "".join(f"{name}\n" for name in names).encode())
         except OSError as error:

@@ -1,13 +1,15 @@
 """Finding a repository and running git in it.
 
-Only GitPython's command runner is used. Its object model ignores GIT_INDEX_FILE, and fails on
-SHA-256, reftable, sparse and split-index repositories.
+Hooks start git themselves, since importing GitPython takes longer than the rest of a small run. Fetching
+and configuring use its command runner. Its object model ignores GIT_INDEX_FILE, and fails on SHA-256,
+reftable, sparse and split-index repositories.
 """
 
 import os
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
+from subprocess import PIPE, Popen
 from typing import Any, NamedTuple
 
 from receipt_checker.errors import CannotCheck
@@ -20,8 +22,9 @@ _ENVIRONMENT = {
     "GIT_GLOB_PATHSPECS": "0",
     "GIT_ICASE_PATHSPECS": "0",
     "GIT_OPTIONAL_LOCKS": "0",
+    # One of git's messages is read, so it must not be translated.
+    "LC_ALL": "C",
 }
-_PIPE = -1
 _EMPTY_TREES = {
     "sha1": "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
     "sha256": "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
@@ -29,15 +32,15 @@ _EMPTY_TREES = {
 
 
 class GitFailed(CannotCheck):
-    pass
+    """git ended with an error."""
 
 
 class NotARepository(CannotCheck):
-    pass
+    """The folder is in no git repository."""
 
 
 class Ref(NamedTuple):
-    """`target` is the ref's own name, unless it is symbolic."""
+    """A branch. `target` is the ref's own name, unless it is symbolic."""
 
     oid: str
     target: str
@@ -45,6 +48,8 @@ class Ref(NamedTuple):
 
 
 class Repo:
+    """The repository that holds a folder."""
+
     def __init__(self, start: Path) -> None:
         self.root = start
         # Where to download missing Git LFS content from. Only --fetch allows that.
@@ -60,26 +65,33 @@ class Repo:
         self.common_dir = (start / common_dir).resolve()
         self.root = (start / upwards).resolve() if self.has_work_tree else self.git_dir
 
-    def start(self, *arguments: str, env: Mapping[str, str] | None = None) -> Any:
-        """A running git with all three streams piped. It is stopped when the handle is dropped."""
+    def start(self, *arguments: str, env: Mapping[str, str] | None = None) -> Popen[bytes]:
+        """A running git with all three streams piped."""
+        variables = os.environ | self._environment | dict(env or {})
         try:
-            from git import Git, GitCommandNotFound
-        except ImportError as error:
+            return Popen(
+                [*_GIT, *arguments], stdin=PIPE, stdout=PIPE, stderr=PIPE, cwd=self.root, env=variables
+            )
+        except OSError as error:
             raise CannotCheck("git was not found on PATH.", "Install git, or add it to PATH.") from error
-        runner: Any = Git(self.root)
-        try:
-            variables = self._environment | dict(env or {})
-            return runner.execute([*_GIT, *arguments], istream=_PIPE, as_process=True, env=variables)
-        except GitCommandNotFound as error:
-            raise CannotCheck("git could not be started.", "Install git, or add it to PATH.") from error
 
     def run(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         process = self.start(*arguments, env=env)
-        output, errors = process.proc.communicate(stdin)
-        if process.proc.returncode:
+        output, errors = process.communicate(stdin)
+        if process.returncode:
             verb = next(word for word in arguments if not word.startswith("-") and "=" not in word)
             raise GitFailed(f"git {verb} failed: {errors.decode(errors='replace').strip()}")
-        return bytes(output)
+        return output
+
+    def ask_gitpython(self, *arguments: str) -> str:
+        from git import Git
+
+        runner: Any = Git(self.root)
+        options = {"with_extended_output": True, "with_exceptions": False, "env": self._environment}
+        status, output, errors = runner.execute([*_GIT, *arguments], **options)
+        if status:
+            raise GitFailed(f"git {arguments[0]} failed: {errors}")
+        return str(output)
 
     def text(self, *arguments: str) -> str:
         return os.fsdecode(self.run(*arguments)).removesuffix("\n")
@@ -144,7 +156,7 @@ class Repo:
         return self.root / self.text("rev-parse", "--git-path", "hooks")
 
     def set_config(self, key: str, value: str) -> None:
-        self.run("config", key, value)
+        self.ask_gitpython("config", key, value)
         self.config[key.lower()] = value
 
     def require_work_tree(self) -> None:

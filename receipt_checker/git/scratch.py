@@ -14,6 +14,8 @@ _PLAIN = ("core.splitIndex=false", "core.sparseCheckout=false", "core.fsmonitor=
 
 
 class ScratchIndex:
+    """An index file in a temporary folder."""
+
     def __init__(self, repo: Repo, folder: Path) -> None:
         self.folder = folder
         self._repo = repo

@@ -23,8 +23,13 @@ _LINKS = {SYMLINK: "a symbolic link", SUBMODULE: "a submodule"}
 _RAW = ("--raw", "-z", "--no-renames", "--no-abbrev", "--ita-invisible-in-index", "--ignore-submodules=none")
 
 
+def is_link(entry: Entry) -> bool:
+    mode, _ = entry
+    return mode in _LINKS
+
+
 class Snapshot:
-    """`unstored` are files that have no blob, such as one on disk that is too large to hash."""
+    """One tree of files. `unstored` are those with no blob, such as one on disk that is too large."""
 
     def __init__(
         self,
@@ -71,9 +76,12 @@ class Snapshot:
             return lfs.content(self.objects.repo, path, blob, executable)
         return File(len(blob), lambda: blob, executable)
 
-    def stored_size(self, path: str) -> int:
-        mode, oid = self.entries.get(path, ("", ""))
-        return self.objects.size(oid) if mode.startswith("100") else 0
+    def mode(self, path: str) -> str:
+        mode, _ = self.entries.get(path, ("", ""))
+        return mode
+
+    def stored_size(self, paths: Iterable[str]) -> int:
+        return sum(map(self.objects.size, self._blobs(paths)))
 
     def may_hide_folder(self, path: str) -> bool:
         """Whether `path` is a submodule, or a symbolic link that does not lead straight to a file."""
@@ -81,10 +89,10 @@ class Snapshot:
         if mode != SYMLINK or self.objects.size(oid) > 4096:
             return mode in _LINKS
         target = posixpath.join(posixpath.dirname(path), self.objects.read(oid).decode(errors="replace"))
-        return self.entries.get(posixpath.normpath(target), (SYMLINK,))[0] in _LINKS
+        return self.mode(posixpath.normpath(target)) in ("", *_LINKS)
 
     def links(self, paths: Iterable[str]) -> list[str]:
-        return [path for path in paths if path in self.entries and self.entries[path][0] in _LINKS]
+        return [path for path in paths if self.mode(path) in _LINKS]
 
     def differing(self, other: "Snapshot") -> set[str]:
         return set() if other is self else {path for path, _ in self.entries.items() ^ other.entries.items()}
@@ -118,7 +126,7 @@ class Snapshot:
 
     def _obstacle(self, path: str) -> Obstacle | None:
         for link in self.links(parents(path)):
-            return Obstacle(f"{link} is {_LINKS[self.entries[link][0]]}")
+            return Obstacle(f"{link} is {_LINKS[self.mode(link)]}")
         return Obstacle(f"{path} is a folder") if path in self._folders else None
 
     @cached_property
@@ -128,10 +136,11 @@ class Snapshot:
 
 
 class Store:
-    """A repository's snapshots. Close it to stop the processes that read them."""
+    """A repository's snapshots. Only a process that is ours alone `may_fork` to judge them."""
 
-    def __init__(self, repo: Repo) -> None:
+    def __init__(self, repo: Repo, may_fork: bool = False) -> None:
         self.repo = repo
+        self.may_fork = may_fork
         self.objects = Objects(repo)
         self.at = lru_cache(maxsize=4)(self._list)
 

@@ -10,23 +10,29 @@ from receipt_checker.git.snapshots import CONFLICT, SUBMODULE, Snapshot, Store
 
 
 def on_disk(
-    store: Store, wanted: Callable[[str], bool], max_bytes: int, named: Iterable[str] = ()
+    store: Store, wanted: Callable[[str], bool], max_bytes: int, named: Iterable[str] = (), rest: bool = False
 ) -> Snapshot:
-    """The index, with each wanted path as it is on disk. An ignored file counts only if it is `named`."""
+    """The index, with each wanted path as it is on disk. An ignored file counts only if it is `named`.
+
+    With `rest`, other changed files count too. New ones are not hashed, which would copy them into git.
+    """
     repo, index = store.repo, store.index
-    listing = split(repo.run("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"))
-    outside_checkout = {line[2:] for line in listing if line[0] == "S"}
+    asked = ("--cached", "--others", "--modified") if rest else ("--cached", "--others")
+    lines = split(repo.run("ls-files", "-z", "-t", *asked, "--exclude-standard"))
+    listing = [(line[0], line[2:].removesuffix("/")) for line in lines]
+    outside_checkout = {path for tag, path in listing if tag == "S"}
+    chosen = set(filter(wanted, {*(path for _, path in listing), *named}))
     folder = Folder(repo.root)
     changes: dict[str, Entry | None] = {}
     unstored: dict[str, File | Obstacle] = {}
     hashable = []
-    for path in filter(wanted, {*(line[2:].removesuffix("/") for line in listing), *named}):
+    for path in chosen.union(path for tag, path in listing if rest and tag in "C?"):
         found = folder.get(path)
-        if index.entries.get(path, ("",))[0] == SUBMODULE or (found is None and path in outside_checkout):
+        if index.mode(path) == SUBMODULE or (found is None and path in outside_checkout):
             continue
         if found is None:
             changes[path] = None
-        elif isinstance(found, File) and found.size <= max_bytes:
+        elif isinstance(found, File) and found.size <= max_bytes and (path in chosen or index.mode(path)):
             hashable.append(path)
         else:
             unstored[path] = found
@@ -53,10 +59,10 @@ def _unhashed(store: Store, path: str) -> Entry:
 def _hashed(store: Store, paths: list[str]) -> dict[str, Entry]:
     if not paths:
         return {}
-    staged = {path: store.index.entries[path] for path in paths if path in store.index.entries}
+    index = store.index
     with scratch_index(store.repo) as scratch:
         # Line-ending conversion looks at the blob that is staged. With no stat data, git rereads every file.
-        scratch.put({path: entry for path, entry in staged.items() if entry[0] != CONFLICT})
+        scratch.put({path: index.entries[path] for path in paths if index.mode(path) not in ("", CONFLICT)})
         scratch.run("update-index", "--add", "--replace", "-z", "--stdin", stdin=joined(sorted(paths)))
         lines = (line.partition("\t") for line in split(scratch.run("ls-files", "--stage", "-z")))
         return {path: (details[:6], details.split(" ")[1]) for details, _, path in lines}

@@ -1,16 +1,17 @@
 """What was last seen of a task. A checkpoint is history, and never evidence for a verdict."""
 
 import json
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from receipt_checker.files import write_atomically
+from receipt_checker.files import BaseFiles, write_atomically
 from receipt_checker.limits import MAX_OWN_FILE
 from receipt_checker.receipts.statement import load_json
 from receipt_checker.tasks.runner import Judged
-from receipt_checker.tasks.task import TrustedTask
 
 Checkpoint = dict[str, Any]
 
@@ -30,21 +31,32 @@ def path_in(state_dir: Path, task_id: str) -> Path:
     return state_dir / "checkpoints" / f"{task_id}.json"
 
 
-def capture(judged: Sequence[Judged[TrustedTask]], recorded_by: str, whole: bool) -> Checkpoint:
+def capture(judged: Sequence[Judged[BaseFiles]], recorded_by: str, whole: bool) -> Checkpoint:
     """`whole` says that every artifact of the task was looked at, and not only those in a change."""
     reasons = list(dict.fromkeys(reason for item in judged for reason in item.result.reasons))
     return {
         "version": 1,
-        "task": judged[0].task.id,
+        "task": judged[0].plan.task.id,
         "recorded_by": recorded_by,
         "recorded_at": datetime.now(UTC).isoformat(timespec="seconds"),
         "whole": whole,
-        "rules": judged[0].task.digest,
+        "rules": judged[0].plan.task.digest,
         "artifacts": {path: digest for item in judged for path, digest in item.result.files},
-        "files": {read.path: read.sha256 for item in judged for read in item.reads},
+        "files": {file.path: file.sha256 for item in judged for file in item.bound},
         "reasons": reasons,
         "last_verified_problem": reasons[0] if reasons else None,
     }
+
+
+def record(state_dir: Path, judged: Iterable[Judged[BaseFiles]], by: str, whole: Sequence[str] = ()) -> None:
+    """Save a checkpoint for each task that was judged."""
+    by_task = defaultdict(list)
+    for item in judged:
+        by_task[item.plan.task.id].append(item)
+    for name, items in by_task.items():
+        # History that cannot be kept is no reason to block anyone.
+        with suppress(OSError):
+            save(path_in(state_dir, name), capture(items, by, name in whole))
 
 
 def save(path: Path, checkpoint: Checkpoint) -> None:

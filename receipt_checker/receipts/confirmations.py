@@ -9,7 +9,7 @@ from typing import Any
 from receipt_checker.evidence.sources import Artifact, Confirmed, Confirmer
 from receipt_checker.files import sha256
 from receipt_checker.receipts import ssh
-from receipt_checker.receipts.names import slot_of
+from receipt_checker.receipts.names import slot_for
 from receipt_checker.receipts.statement import load_json, statement
 from receipt_checker.receipts.store import ReceiptStore
 from receipt_checker.tasks.task import Task
@@ -19,12 +19,12 @@ PREDICATE_TYPE = "urn:receipt-checker:confirmation:v1"
 
 _MAX_SIGNATURES = 16
 
-Digests = tuple[tuple[str, str | None], ...]
 
-
-def sign(task: Task, check_id: str, files: Digests, key: Path) -> tuple[str, bytes]:
+def sign(task: Task, check_id: str, artifacts: Sequence[Artifact], key: Path) -> tuple[str, bytes]:
     """The envelope's path and bytes."""
-    payload = json.dumps(_statement(task, check_id, files), sort_keys=True, separators=(",", ":")).encode()
+    payload = json.dumps(
+        _statement(task, check_id, artifacts), sort_keys=True, separators=(",", ":")
+    ).encode()
     signature = ssh.sign(_to_be_signed(payload), key)
     key_id = ssh.fingerprint(signature)
     envelope = {
@@ -32,16 +32,16 @@ def sign(task: Task, check_id: str, files: Digests, key: Path) -> tuple[str, byt
         "payload": base64.b64encode(payload).decode(),
         "signatures": [{"keyid": key_id, "sig": base64.b64encode(signature).decode()}],
     }
-    path = slot_of(task, files[0][0]).name(sha256(payload + key_id.encode()), "dsse")
+    path = slot_for(task, artifacts[0].path).name(sha256(payload + key_id.encode()), "dsse")
     return path, (json.dumps(envelope, indent=2) + "\n").encode()
 
 
 def confirmer(task: Task, store: ReceiptStore) -> Confirmer:
     def confirmed(check_id: str, artifacts: Sequence[Artifact], allowed_signers: bytes) -> Confirmed:
-        expected = _statement(task, check_id, tuple((item.path, item.sha256) for item in artifacts))
+        expected = _statement(task, check_id, artifacts)
         signers: set[str] = set()
         rejected = []
-        for path in store.names(slot_of(task, artifacts[0].path), "dsse"):
+        for path in store.names(slot_for(task, artifacts[0].path), "dsse"):
             found = _examine(store.read(path), expected, allowed_signers)
             signers.update(found.signers)
             rejected += [f"{path} {problem}" for problem in found.rejected]
@@ -70,7 +70,8 @@ def _examine(data: bytes, expected: dict[str, Any], allowed_signers: bytes) -> C
     return Confirmed(found) if found else Confirmed(rejected=("has no valid signature by a listed signer",))
 
 
-def _statement(task: Task, check_id: str, files: Digests) -> dict[str, Any]:
+def _statement(task: Task, check_id: str, artifacts: Sequence[Artifact]) -> dict[str, Any]:
+    files = tuple((artifact.path, artifact.sha256) for artifact in artifacts)
     return statement(
         files, PREDICATE_TYPE, {"task": task.id, "check": check_id, "rules": {"sha256": task.digest}}
     )

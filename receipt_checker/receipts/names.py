@@ -3,7 +3,9 @@
 import re
 from typing import NamedTuple
 
+from receipt_checker.files import Files
 from receipt_checker.globs import RECEIPTS_DIR
+from receipt_checker.tasks.plan import Plan
 from receipt_checker.tasks.task import Task
 
 _NAME = re.compile(rf"{re.escape(RECEIPTS_DIR)}([^/]+)/(?:(.+)\.)?[0-9a-f]{{12}}\.(json|dsse)", re.DOTALL)
@@ -20,7 +22,11 @@ class Slot(NamedTuple):
         return f"{RECEIPTS_DIR}{self.task}/{stem}{digest[:12]}.{extension}"
 
 
-def slot_of(task: Task, path: str) -> Slot:
+def slot_of(plan: Plan[Files]) -> Slot:
+    return slot_for(plan.task, plan.paths[0])
+
+
+def slot_for(task: Task, path: str) -> Slot:
     return Slot(task.id, None if task.together else path)
 
 

@@ -7,12 +7,11 @@ from functools import cached_property
 from typing import Any
 
 from receipt_checker.errors import BadData
-from receipt_checker.files import sha256
+from receipt_checker.files import BaseFiles, sha256
 from receipt_checker.formats.normal import members
 from receipt_checker.receipts.names import Slot, slot_of
 from receipt_checker.results import CheckResult
 from receipt_checker.tasks.runner import Judged
-from receipt_checker.tasks.task import TrustedTask
 
 STATEMENT_TYPE = "https://in-toto.io/Statement/v1"
 PREDICATE_TYPE = "urn:receipt-checker:receipt:v1"
@@ -22,6 +21,8 @@ _PROSE = ("criterion", "evidence", "reason")
 
 @dataclass(frozen=True)
 class Receipt:
+    """A statement, and what it is for."""
+
     slot: Slot
     statement: dict[str, Any]
 
@@ -45,16 +46,16 @@ class Receipt:
         return stored is not None and binding(stored) == self.binding
 
 
-def receipt_for(judged: Judged[TrustedTask]) -> Receipt:
-    result, task = judged.result, judged.task
+def receipt_for(judged: Judged[BaseFiles]) -> Receipt:
+    result, task = judged.result, judged.plan.task
     predicate = {
         "task": task.id,
         "verdict": result.verdict.value,
         "rules": {"sha256": task.digest},
-        "files": [read._asdict() for read in judged.reads],
+        "files": [file._asdict() for file in judged.bound],
         "checks": list(map(_check, result.checks)),
     }
-    return Receipt(slot_of(task, result.files[0][0]), statement(result.files, PREDICATE_TYPE, predicate))
+    return Receipt(slot_of(judged.plan), statement(result.files, PREDICATE_TYPE, predicate))
 
 
 def statement(

@@ -7,19 +7,21 @@ from functools import cached_property
 from typing import Any
 
 from receipt_checker.errors import ContentMissing, MalformedPointer
-from receipt_checker.files import File, Files
+from receipt_checker.files import BaseFiles, File, Files
 from receipt_checker.globs import RECEIPTS_DIR
 from receipt_checker.limits import MAX_OWN_FILE
 from receipt_checker.receipts.names import Slot, parse_name, slot_of
 from receipt_checker.receipts.statement import Receipt, has_shape, load, receipt_for
 from receipt_checker.results import CheckResult, Verdict
 from receipt_checker.tasks.runner import Judged
-from receipt_checker.tasks.task import TrustedTask
 
 INVALID, STALE, MISSING = "invalid_receipt", "stale_receipt", "missing_receipt"
+CODES = (INVALID, STALE, MISSING)
 
 
 class ReceiptStore:
+    """What a tree holds under .receipts/."""
+
     def __init__(self, files: Files) -> None:
         self._files = files
 
@@ -52,9 +54,6 @@ class ReceiptStore:
             if stored and has_shape(stored, slot.task) and (receipt := Receipt(slot, stored)).path == path:
                 yield receipt
 
-    def holds_any(self, judged: Judged[TrustedTask]) -> bool:
-        return slot_of(judged.task, judged.result.files[0][0]) in self.slots
-
     def problem(self, receipt: Receipt) -> str | None:
         """The reason code, or None if the change holds this receipt."""
         if not (names := self.names(receipt.slot)):
@@ -63,9 +62,9 @@ class ReceiptStore:
             return STALE
         return None if receipt.is_stated_by(self.read(receipt.path)) else INVALID
 
-    def with_recorded_verdicts(self, judged: Judged[TrustedTask]) -> Judged[TrustedTask] | None:
+    def with_recorded_verdicts(self, judged: Judged[BaseFiles]) -> Judged[BaseFiles] | None:
         """Let a receipt speak for the deferred checks, if it is right about all that could be recomputed."""
-        for stored in self.statements(slot_of(judged.task, judged.result.files[0][0])):
+        for stored in self.statements(slot_of(judged.plan)):
             passed = [
                 check.get("id") for check in stored["predicate"]["checks"] if check.get("verdict") == "PASS"
             ]

@@ -113,9 +113,8 @@ def _diff(findings: Iterable[Finding]) -> str:
     names = list(pairs[0][0] or pairs[0][1] or ())
     span = f'colspan="{len(names)}"'
     sides = f'<tr><th {span}>Expected</th><th class="edge" {span}>Observed</th></tr>'
-    titles = "".join(
-        f'<th class="{"edge" * (n == len(names))}">{_text(name)}</th>' for n, name in enumerate(names * 2)
-    )
+    titles = "".join(f"<th>{_text(name)}</th>" for name in names)
+    titles += titles.replace("<th>", '<th class="edge">', 1)
     body = "".join(
         f"<tr>{_cells(names, wanted, seen, 'PASS', '')}{_cells(names, seen, wanted, 'FAIL', 'edge')}</tr>"
         for wanted, seen in pairs
@@ -129,5 +128,6 @@ def _cells(names: list[str], row: Row, other: Row, highlight: str, edge: str) ->
     cells = []
     for number, name in enumerate(names):
         differs = other is None or not same(row[name], other[name])
-        cells.append(f'<td class="{highlight * differs} {edge * (not number)}">{_text(show(row[name]))}</td>')
+        classes = f"{highlight if differs else ''} {'' if number else edge}"
+        cells.append(f'<td class="{classes}">{_text(show(row[name]))}</td>')
     return "".join(cells)

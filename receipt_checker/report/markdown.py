@@ -67,6 +67,5 @@ def _code(text: str) -> str:
 def _text(text: str) -> str:
     """Character references are never markup. The comment splits a mention, an address or an issue number."""
     special = r"[&<>`*\[\]\\|~$:@#!]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|(?<=www)\."
-    return re.sub(
-        special, lambda found: f"&#{ord(found[0])};" + "<!---->" * (found[0] in "@#"), safe.line(text)
-    )
+    escaped = re.sub(special, lambda found: f"&#{ord(found[0])};", safe.line(text))
+    return re.sub("&#(35|64);", r"\g<0><!---->", escaped)

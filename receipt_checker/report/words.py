@@ -100,4 +100,6 @@ def tally(report: Report) -> str:
 
 
 def headline(report: Report) -> str:
-    return "Could not check" if report.errors else "Accepted" if report.accepted else "Blocked"
+    if report.errors:
+        return "Could not check"
+    return "Accepted" if report.accepted else "Blocked"

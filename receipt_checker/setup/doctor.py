@@ -7,23 +7,25 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from receipt_checker.checks.confirmation import Confirmation
 from receipt_checker.errors import CannotCheck, MissingExtra
 from receipt_checker.formats import format_of
 from receipt_checker.gates.rule_signers import RULE_SIGNERS, rule_signers
-from receipt_checker.gates.trust import Trust, local_trust
-from receipt_checker.git import base as bases
 from receipt_checker.git.repo import Repo
 from receipt_checker.git.snapshots import Store
 from receipt_checker.setup import agent_settings, git_hooks
 from receipt_checker.setup.agents import AGENTS
 from receipt_checker.tasks.task import Task
+from receipt_checker.trust import base as bases
+from receipt_checker.trust.boundary import Trust
+from receipt_checker.trust.names import resolve
 from receipt_checker.values import count
 
 OK, NOTE, PROBLEM = "ok", "note", "problem"
 
 
 class Diagnosis(NamedTuple):
+    """One line of the doctor's report."""
+
     topic: str
     state: str
     message: str
@@ -34,7 +36,7 @@ def diagnose(store: Store) -> Iterator[Diagnosis]:
     repo = store.repo
     tasks: list[Task] = []
     try:
-        trust = local_trust(store)
+        trust = bases.for_checkout(store)
         yield from _base(trust)
         tasks += trust.rules.tasks.values()
     except CannotCheck as error:
@@ -64,7 +66,7 @@ def _base(trust: Trust) -> Iterator[Diagnosis]:
         yield Diagnosis("base", NOTE, "there is no commit yet, so nothing is trusted", "commit a task first")
         return
     choice = bases.choose(repo)
-    why = choice.why if bases.resolve(repo, choice) == trust.base else "the policy's bases name it"
+    why = choice.why if resolve(repo, choice) == trust.base else "the policy's bases name it"
     yield Diagnosis("base", OK, f"{trust.base.ref} at {trust.base.commit[:12]}, because {why}")
     yield from (Diagnosis("base", NOTE, note) for note in trust.notes())
     for error in trust.rules.broken:
@@ -146,9 +148,7 @@ def _tools(tasks: list[Task]) -> Iterator[Diagnosis]:
                 message,
                 MissingExtra.named(extra, package, "").advice,
             )
-    confirming = any(
-        isinstance(step.check, Confirmation) and step.check.signers for task in tasks for step in task.steps
-    )
+    confirming = any(step.check.signers for task in tasks for step in task.steps)
     if confirming and not shutil.which("ssh-keygen"):
         yield Diagnosis(
             "ssh-keygen", PROBLEM, "not found, and confirmations need it", "install OpenSSH 8.2 or newer"

@@ -16,7 +16,7 @@ CONTENT_MISSING = "lfs_content_missing"
 
 
 class Delivery(NamedTuple):
-    """`artifact` is None if there are no bytes to name, and `problem` is None if checks can run."""
+    """What is at a delivered path. It has no `artifact` without bytes, and no `problem` if checks can run."""
 
     path: str
     artifact: Artifact | None

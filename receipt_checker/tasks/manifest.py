@@ -1,7 +1,8 @@
 """From a manifest's bytes to a task."""
 
 import re
-from typing import Any, TypeVar
+from functools import lru_cache
+from typing import Any
 
 from receipt_checker import globs
 from receipt_checker.checks import KINDS
@@ -19,8 +20,6 @@ from receipt_checker.tasks.schemas import ID, task_schema
 from receipt_checker.tasks.task import Step, Task
 from receipt_checker.values import canonical
 
-T = TypeVar("T", bound=Task)
-
 _NOT_RULES = ("description", "artifacts", "exclude")
 
 
@@ -28,7 +27,9 @@ def task_id(path: str) -> str:
     return path.rpartition("/")[2].removesuffix(".toml")
 
 
-def parse_task(kind: type[T], path: str, data: bytes) -> T:
+# The landing preview meets most of the base's manifests again.
+@lru_cache(maxsize=4096)
+def parse_task(path: str, data: bytes) -> Task:
     """Raises BrokenRules."""
     if not re.fullmatch(ID, task_id(path)):
         raise BrokenRules(path, [(None, "the file's name is the task's id: use letters, digits, ., _ and -")])
@@ -39,7 +40,7 @@ def parse_task(kind: type[T], path: str, data: bytes) -> T:
     tables = _tables(steps)
     names = {*tables.get((), ()), *(name for step in steps for name in step.check.needs.names)}
     structured = any(step.check.needs.reads == "data" for step in steps)
-    return kind(
+    return Task(
         id=task_id(path),
         path=path,
         description=content.get("description", ""),

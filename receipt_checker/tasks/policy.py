@@ -23,6 +23,8 @@ class AgentRules(NamedTuple):
 
 
 class Policy(NamedTuple):
+    """A parsed policy."""
+
     require_task: tuple[str, ...] = ()
     bases: tuple[str, ...] = ()
     agents: AgentRules = AgentRules()

@@ -1,13 +1,13 @@
 """All the tasks and the policy that one tree holds."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Any, Final, Generic, TypeVar
 
 from receipt_checker.errors import BrokenRules, CannotCheck
 from receipt_checker.files import File, Files
 from receipt_checker.globs import OWN_DIRS, RULES_DIR, PatternIndex
-from receipt_checker.limits import MAX_OWN_FILE
+from receipt_checker.limits import MAX_OWN_FILE, Limits
 from receipt_checker.tasks.manifest import parse_task
 from receipt_checker.tasks.policy import Policy, parse_policy
 from receipt_checker.tasks.rules_file import nearest
@@ -16,7 +16,7 @@ from receipt_checker.tasks.task import Task
 TASKS_DIR = RULES_DIR + "tasks/"
 POLICY = RULES_DIR + "policy.toml"
 
-T = TypeVar("T", bound=Task)
+F = TypeVar("F", bound=Files, covariant=True)
 R = TypeVar("R")
 
 
@@ -28,38 +28,53 @@ def manifest_path(task_id: str) -> str:
     return f"{TASKS_DIR}{task_id}.toml"
 
 
-class Rulebook(Generic[T]):
-    """A broken file is set aside in `broken`, and the caller decides whether that stops the run."""
+class Rulebook(Generic[F]):
+    """Tasks, with the files that they came from and will read. `where` names those files in messages.
 
-    def __init__(self, kind: type[T], files: Files, paths: Iterable[str]) -> None:
+    A broken file is set aside in `broken`, and the caller decides whether that stops the run.
+    """
+
+    def __init__(self, files: F, paths: Iterable[str], where: str, ceiling: Limits | None = None) -> None:
+        self.files: Final = files
+        self.where = where
         self.broken: list[BrokenRules] = []
-        self.tasks: dict[str, T] = {}
-        self.policy = Policy()
-        self._files = files
-        for path in sorted(paths):
-            if path == POLICY:
-                self.policy = self._load(path, parse_policy) or self.policy
-            elif is_manifest(path) and (
-                task := self._load(path, lambda at, data: parse_task(kind, at, data))
-            ):
-                self.tasks[task.id] = task
+        self.cache: dict[Hashable, Any] = {}
+        paths = sorted(paths)
+        policy = self._load(POLICY, parse_policy) if POLICY in paths else None
+        self.policy = policy or Policy()
+        loaded = (self._load(path, parse_task) for path in paths if is_manifest(path))
+        self._tasks = {task.id: task for task in loaded if task}
+        self.limits = self.policy.limits
+        if ceiling:
+            self.limits = ceiling._replace(max_bytes=min(ceiling.max_bytes, self.limits.max_bytes))
 
-    def claiming(self, path: str) -> list[T]:
+    @staticmethod
+    def of_draft(task: Task, files: Files, where: str, with_policy: bool = True) -> "Rulebook[Files]":
+        """A task from anywhere. Its type keeps it from ever yielding a receipt."""
+        rules = Rulebook(files, [POLICY] if with_policy else [], where)
+        rules._tasks[task.id] = task
+        return rules
+
+    @property
+    def tasks(self) -> Mapping[str, Task]:
+        return self._tasks
+
+    def claiming(self, path: str) -> list[Task]:
         if path.startswith(OWN_DIRS):
             return []
         return [task for task in self._index.owners(path) if not task.exclude or task.claim(path)]
 
-    def named(self, task_id: str, where: str) -> T:
+    def named(self, task_id: str) -> Task:
         if task_id not in self.tasks:
-            raise CannotCheck(f"There is no task {task_id!r} {where}; {nearest(task_id, self.tasks)}")
+            raise CannotCheck(f"There is no task {task_id!r} {self.where}; {nearest(task_id, self.tasks)}")
         return self.tasks[task_id]
 
     @cached_property
-    def _index(self) -> PatternIndex[T]:
+    def _index(self) -> PatternIndex[Task]:
         return PatternIndex((pattern, task) for task in self.tasks.values() for pattern in task.artifacts)
 
     def _load(self, path: str, parse: Callable[[str, bytes], R]) -> R | None:
-        file = self._files.get(path)
+        file = self.files.get(path)
         if file is None:
             return None
         try:

@@ -15,6 +15,8 @@ Schema = Callable[[], dict[str, Any]]
 
 
 class RulesFile:
+    """A TOML file that fits its schema."""
+
     def __init__(self, path: str, data: bytes, schema: Schema) -> None:
         self.path = path
         try:

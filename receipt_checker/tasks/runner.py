@@ -1,45 +1,26 @@
 """Running a task's checks, in order, on one artifact or on its files taken together."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple
 
 from receipt_checker.errors import ContentMissing
-from receipt_checker.evidence.sources import Artifact, Confirmed, Confirmer, Sources
+from receipt_checker.evidence.check import Role
+from receipt_checker.evidence.sources import Artifact, Confirmer, Sources, nobody
 from receipt_checker.files import Files
 from receipt_checker.findings import Findings, Outcome
 from receipt_checker.formats import locations
-from receipt_checker.limits import Limits
 from receipt_checker.results import NOT_EVALUATED, CheckResult, Finding, Result, Verdict
-from receipt_checker.tables.columns import INVALID_ROWS
 from receipt_checker.tasks.delivery import CONTENT_MISSING, Delivery, receive
+from receipt_checker.tasks.plan import Plan
+from receipt_checker.tasks.rulebook import F
 from receipt_checker.tasks.task import Step, Task
 
-T = TypeVar("T", bound=Task, covariant=True)
-
-DEFERRED = "deferred"
-
 _ARTIFACT = ("artifact", "saved artifact exists", "$")
-_ENDS_THE_RUN = (INVALID_ROWS, "over_limit")
+_DEFERRAL = Outcome.unknown("deferred", "deferred to CI: it cannot run here")
 
 
-def _nobody(task: Task) -> Confirmer:
-    return lambda check_id, artifacts, signers: Confirmed()
-
-
-class Setting(NamedTuple):
-    """Where a run reads from, and what it leaves to CI instead of doing or failing to do."""
-
-    base: Files
-    change: Files
-    where: str
-    limits: Limits
-    confirmer: Callable[[Task], Confirmer] = _nobody
-    defer_code: bool = False
-    defer_missing_content: bool = False
-
-
-class Read(NamedTuple):
+class Bound(NamedTuple):
     """A file that the rules read, as a receipt records it."""
 
     path: str
@@ -47,133 +28,127 @@ class Read(NamedTuple):
     sha256: str
 
 
-class Judged(NamedTuple, Generic[T]):
-    task: T
+class Judged(NamedTuple, Generic[F]):
+    """A plan that was carried out."""
+
+    plan: Plan[F]
     result: Result
-    reads: tuple[Read, ...]
+    bound: tuple[Bound, ...]
 
 
-class Runner(Generic[T]):
-    """Keeps what it loaded, so that many artifacts share one reading of the inputs."""
+class Runner:
+    """Carries out plans on one change. It may leave to CI the checks that run code, or lack content."""
 
-    def __init__(self, task: T, setting: Setting) -> None:
-        self.task = task
-        self._setting = setting
-        self.sources = Sources(
-            task=task.id,
-            inputs=task.inputs,
-            tables=task.tables,
-            claim=task.claim,
-            base=setting.base,
-            change=setting.change,
-            where=setting.where,
-            limits=setting.limits,
-            confirmed=setting.confirmer(task),
-            cache={},
-        )
+    def __init__(
+        self,
+        change: Files,
+        confirmer: Callable[[Task], Confirmer] = lambda task: nobody,
+        defer_code: bool = False,
+        defer_missing_content: bool = False,
+    ) -> None:
+        self._change = change
+        self._confirmer = confirmer
+        self._defer_code = defer_code
+        self._defer_missing_content = defer_missing_content
+        self._latest: dict[Hashable, Sources] = {}
 
-    def judge(self, paths: Sequence[str], files: Files | None = None) -> Judged[T]:
+    def sources(self, plan: Plan[Files]) -> Sources:
+        """Plans come task by task, so only the latest task's inputs are kept in memory."""
+        key = (plan.rules, plan.task)
+        if key not in self._latest:
+            self._latest = {key: plan.sources(self._change, self._confirmer(plan.task))}
+        return self._latest[key]
+
+    def judge(self, plan: Plan[F]) -> Judged[F]:
         """Raises CannotCheck if what the task reads is broken, whatever was delivered."""
-        deferred = self.sources.once("deferred", self._prepare_all)
-        reads = self.reads(paths)
-        files = files or self._setting.change
-        deliveries = [receive(self.task, path, files, self._setting.limits) for path in paths]
-        artifacts = [delivery.artifact for delivery in deliveries if delivery.artifact]
-        first = self._artifact_check(deliveries)
-        checks = (first, *self._checks_after(first, artifacts, deferred))
-        digests = tuple((item.path, item.artifact.sha256 if item.artifact else None) for item in deliveries)
-        return Judged(self.task, Result(self.task.id, digests, checks), reads)
-
-    def reads(self, paths: Sequence[str]) -> tuple[Read, ...]:
-        """The artifact's own earlier version is left out: it changes when the artifact lands."""
-        own = set(paths)
-        if self.task.runs_code:
-            return self._reads(paths, own)
-        every = self.sources.once("reads", lambda: self._reads((), ()))
-        return tuple(read for read in every if read.path not in own)
-
-    def _reads(self, paths: Sequence[str], without: Collection[str]) -> tuple[Read, ...]:
-        named = {(source.path, source.from_change) for source in self.task.inputs.values()}
-        for step in self.task.steps:
-            named.update((path, False) for path in step.check.bound_files(self.sources, paths))
-        return tuple(
-            Read(path, "change" if from_change else "base", self.sources.digest(path, from_change))
-            for path, from_change in sorted(named)
-            if path not in without
+        result = self.try_out(plan, self._change)
+        sources = self.sources(plan)
+        # A signers file is left out: a new signer would make every receipt stale for nothing.
+        files = {
+            (read.pattern, read.from_change) for read in plan.files(sources) if read.role is not Role.SIGNERS
+        }
+        bound = (
+            Bound(path, "change" if from_change else "base", sources.digest(path, from_change))
+            for path, from_change in sorted(files)
         )
+        return Judged(plan, result, tuple(bound))
+
+    def try_out(self, plan: Plan[Files], files: Files) -> Result:
+        """The result with the artifacts taken from `files`."""
+        task, sources = plan.task, self.sources(plan)
+        deferred = sources.once(
+            "deferred", lambda: [step for step in task.steps if not self._prepare(step, sources)]
+        )
+        plan.refuse_overlap(sources)
+        deliveries = [receive(task, path, files, sources.limits) for path in plan.paths]
+        artifacts = [delivery.artifact for delivery in deliveries if delivery.artifact]
+        first = self._artifact_check(deliveries, sources)
+        checks = (first, *self._checks_after(first, task, artifacts, deferred, sources))
+        digests = tuple((item.path, item.artifact.sha256 if item.artifact else None) for item in deliveries)
+        return Result(task.id, digests, checks)
 
     def _checks_after(
-        self, first: CheckResult, artifacts: list[Artifact], deferred: set[str]
+        self,
+        first: CheckResult,
+        task: Task,
+        artifacts: list[Artifact],
+        deferred: list[Step],
+        sources: Sources,
     ) -> Iterator[CheckResult]:
         stopper = None if first.verdict is Verdict.PASS or first.deferred else first.id
-        for step in self.task.steps:
+        for step in task.steps:
             if stopper:
                 reason = f"not evaluated, since the {stopper} check did not pass"
                 outcome = Outcome.unknown(NOT_EVALUATED, reason)
-            elif step.id in deferred or (first.deferred and not _needs_only_digests(step)):
-                outcome = _deferral()
+            elif step in deferred or (first.deferred and not _needs_only_digests(step)):
+                outcome = _DEFERRAL
             else:
-                outcome = self._run(step, artifacts)
-                if outcome.findings and any(finding.code in _ENDS_THE_RUN for finding in outcome.findings):
-                    stopper = step.id
-            yield self._check_result(step, outcome, artifacts)
+                outcome = self._run(step, artifacts, sources)
+                stopper = step.id if outcome.ends_run else None
+            yield _check_result(step, outcome, artifacts, sources)
 
-    def _prepare_all(self) -> set[str]:
-        """The ids of the steps that cannot run here."""
-        return {step.id for step in self.task.steps if not self._prepare(step)}
-
-    def _prepare(self, step: Step) -> bool:
+    def _prepare(self, step: Step, sources: Sources) -> bool:
         """Whether the step can run here."""
         try:
-            step.check.prepare(self.sources)
+            step.check.prepare(sources)
         except ContentMissing:
-            if not self._setting.defer_missing_content:
+            if not self._defer_missing_content:
                 raise
             return False
-        return not (step.check.runs_code and self._setting.defer_code)
+        return not (step.check.runs_code and self._defer_code)
 
-    def _run(self, step: Step, artifacts: list[Artifact]) -> Outcome:
+    def _run(self, step: Step, artifacts: list[Artifact], sources: Sources) -> Outcome:
         try:
-            return step.check.run(artifacts, self.sources)
+            return step.check.run(artifacts, sources)
         except ContentMissing:
-            if not self._setting.defer_missing_content:
+            if not self._defer_missing_content:
                 raise
-            return _deferral()
+            return _DEFERRAL
 
-    def _check_result(self, step: Step, outcome: Outcome, artifacts: list[Artifact]) -> CheckResult:
-        labels = (step.id, step.criterion, step.check.evidence)
-        if outcome.verdict is Verdict.PASS:
-            # A thousand right artifacts share one.
-            return self.sources.once((step.id, outcome), lambda: _from_outcome(*labels, outcome))
-        if outcome.verdict is Verdict.FAIL:
-            outcome = outcome._replace(findings=_located(outcome.findings, artifacts))
-        return _from_outcome(*labels, outcome, step.unknown_allowed)
-
-    def _artifact_check(self, deliveries: list[Delivery]) -> CheckResult:
+    def _artifact_check(self, deliveries: list[Delivery], sources: Sources) -> CheckResult:
         problems = [delivery.problem for delivery in deliveries if delivery.problem]
         if not problems:
-            reason = "; ".join(
-                dict.fromkeys(
-                    ["it is a readable file", *(text for item in deliveries for text in item.remarks)]
-                )
-            )
-            return self.sources.once(reason, lambda: _from_outcome(*_ARTIFACT, Outcome(Verdict.PASS, reason)))
-        findings = Findings()
-        for problem in problems:
-            findings.add(problem)
-        outcome = findings.outcome("")
+            remarks = dict.fromkeys(text for delivery in deliveries for text in delivery.remarks)
+            reason = "; ".join(["it is a readable file", *remarks])
+            return sources.once(reason, lambda: _from_outcome(*_ARTIFACT, Outcome(Verdict.PASS, reason)))
+        outcome = Findings(problems).outcome("")
         if all(problem.code == CONTENT_MISSING for problem in problems):
-            unknown = outcome._replace(verdict=Verdict.UNKNOWN)
-            outcome = _deferral() if self._setting.defer_missing_content else unknown
+            outcome = _DEFERRAL if self._defer_missing_content else outcome._replace(verdict=Verdict.UNKNOWN)
         return _from_outcome(*_ARTIFACT, outcome)
+
+
+def _check_result(step: Step, outcome: Outcome, artifacts: list[Artifact], sources: Sources) -> CheckResult:
+    labels = (step.id, step.criterion, step.check.evidence)
+    if outcome.verdict is Verdict.PASS:
+        # A thousand right artifacts share one.
+        return sources.once((step.id, outcome), lambda: _from_outcome(*labels, outcome))
+    if outcome.verdict is Verdict.FAIL:
+        outcome = outcome._replace(findings=_located(outcome.findings, artifacts))
+    return _from_outcome(*labels, outcome, step.unknown_allowed)
 
 
 def _needs_only_digests(step: Step) -> bool:
     return step.check.needs.reads == "bytes" and not step.check.runs_code
-
-
-def _deferral() -> Outcome:
-    return Outcome.unknown(DEFERRED, "deferred to CI: it cannot run here")
 
 
 def _from_outcome(
@@ -188,7 +163,7 @@ def _from_outcome(
         outcome.findings,
         outcome.omitted,
         unknown_allowed=allowed,
-        deferred=outcome.verdict is Verdict.UNKNOWN and outcome.findings[0].code == DEFERRED,
+        deferred=outcome is _DEFERRAL,
         confirmed_by=outcome.confirmed_by,
     )
 

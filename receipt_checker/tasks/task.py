@@ -1,4 +1,4 @@
-"""A parsed task. Only one from the base can yield a receipt, so a draft is a different type."""
+"""A task, as its manifest describes it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """`digest` is that of the rules. `tables` are the columns that any check declares, by location."""
+    """A parsed manifest. `digest` is its rules', and `tables` are all the declared columns, by location."""
 
     id: str
     path: str
@@ -57,15 +57,3 @@ class Task:
     @cached_property
     def runs_code(self) -> bool:
         return any(step.check.runs_code for step in self.steps)
-
-    @property
-    def change_inputs(self) -> list[str]:
-        return [source.path for source in self.inputs.values() if source.from_change]
-
-
-class TrustedTask(Task):
-    """Read from the base."""
-
-
-class DraftTask(Task):
-    """Read from anywhere else."""

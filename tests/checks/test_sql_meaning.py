@@ -8,7 +8,7 @@ import pytest
 from receipt_checker import CannotCheck
 from receipt_checker.evidence.sources import Sources
 from receipt_checker.queries import database, relations
-from receipt_checker.tasks import runner
+from receipt_checker.tasks import plan
 from tests.support.clone import land
 from tests.support.tools import manifest, run
 
@@ -278,7 +278,7 @@ def test_ordinary_sql_is_allowed(expression):
 @pytest.mark.parametrize(("value", "expected"), [("1.25", BROKEN), ("1.0", PASS)])
 def test_a_parameter_is_exact_text(monkeypatch, value, expected):
     params = {"price": value, "name": "x' or '", "unused": ""}
-    monkeypatch.setattr(runner, "Sources", lambda **fields: Sources(**fields, params=params))
+    monkeypatch.setattr(plan, "Sources", lambda **fields: Sources(**fields, params=params))
     assert reasons("from artifact where p <> $price or length($name) <> 7", "p\n1\n") == expected
     check = 'kind = "rows"\ncolumns.v = "string"\nexpect.sql = "select $price as v"'
     assert run(check, f'[{{"v": "{value}"}}]').accepted

@@ -68,20 +68,30 @@ def test_a_hook_never_rewrites_a_receipt(hooked, receipt):
     assert hooked.read(receipt) == "mine"
 
 
-def test_mypy_refuses_a_receipt_for_a_draft(empty):
-    empty.write(
-        {
-            "use.py": (
-                "from receipt_checker.receipts.statement import receipt_for\n"
-                "from receipt_checker.tasks.runner import Judged\n"
-                "from receipt_checker.tasks.task import DraftTask, TrustedTask\n"
-                "def use(draft: Judged[DraftTask], trusted: Judged[TrustedTask]) -> None:\n"
-                "    receipt_for(trusted)\n"
-                "    receipt_for(draft)\n"
-            )
-        }
-    )
-    done = empty.run(
-        "mypy", "--follow-imports=silent", "--no-site-packages", "use.py", env={"MYPYPATH": str(ROOT)}
-    )
-    assert [line.split(":")[1] for line in done.out.splitlines() if ": error:" in line] == ["6"]
+FORGERIES = """
+from pathlib import Path
+from receipt_checker.files import BaseFiles, Folder
+from receipt_checker.receipts.statement import receipt_for
+from receipt_checker.tasks.manifest import parse_task
+from receipt_checker.tasks.plan import Plan
+from receipt_checker.tasks.rulebook import Rulebook
+from receipt_checker.tasks.runner import Runner
+from receipt_checker.trust.boundary import Trust
+
+def use(trust: Trust, runner: Runner) -> None:
+    receipt_for(runner.judge(Plan(trust.rules, "t")))
+    on_disk = Rulebook.of_draft(trust.task("t"), Folder(Path()), "")
+    receipt_for(runner.judge(Plan(on_disk, "t")))  # A trusted task on the work tree's inputs.
+    any_bytes = Rulebook.of_draft(parse_task("t.toml", b""), trust.rules.files, "")
+    receipt_for(runner.judge(Plan(any_bytes, "t")))  # Any task on the base's inputs.
+    trust.rules.tasks["t"] = parse_task("t.toml", b"")  # A task slipped into the base's.
+    Rulebook[BaseFiles](trust.store.index, [], "")  # The index passed off as the base.
+"""
+
+
+def test_mypy_refuses_each_forged_receipt(empty):
+    empty.write({"use.py": FORGERIES})
+    options = ("--follow-imports=silent", "--no-site-packages")
+    done = empty.run("mypy", *options, "use.py", env={"MYPYPATH": str(ROOT)})
+    refused = {int(line.split(":")[1]) for line in done.out.splitlines() if ": error:" in line}
+    assert refused == {number for number, line in enumerate(FORGERIES.split("\n"), 1) if "#" in line}

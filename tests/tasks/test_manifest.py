@@ -7,12 +7,11 @@ from receipt_checker import globs
 from receipt_checker.cli.schema import SCHEMAS, schema_text
 from receipt_checker.errors import BrokenRules
 from receipt_checker.tasks.manifest import parse_task
-from receipt_checker.tasks.task import DraftTask
 from tests.support.examples import INVENTORY, ROOT
 
 
 def parse(text):
-    return parse_task(DraftTask, "t.toml", text.encode())
+    return parse_task("t.toml", text.encode())
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 from receipt_checker.checks.rows import expectation
-from receipt_checker.evidence.check import LOCATION, TEXT, DocumentCheck, Needs
+from receipt_checker.evidence.check import LOCATION, TEXT, Coverage, DocumentCheck, Needs, RowRule
 from receipt_checker.evidence.sources import Sources
 from receipt_checker.findings import Findings
 from receipt_checker.formats import locations
@@ -34,6 +34,7 @@ class Rows(DocumentCheck):
             "expect": expectation.SCHEMA,
         },
     }
+    QUERY_OPTION = ("expect", "sql")
 
     def __init__(self, check_id: str, options: dict[str, Any]) -> None:
         self.at = locations.parse(options.get("at", "$"))
@@ -59,6 +60,17 @@ class Rows(DocumentCheck):
             inputs[self.expect.input] = frozenset(self.expect.input_names.values())
         query = self.expect.sql if self.expect else None
         self.needs = Needs(locations=(self.at,), tables={self.at: self.columns}, inputs=inputs, query=query)
+        self.coverage = Coverage(
+            own_truth=self.expect is not None and not (inputs or query),
+            rows=RowRule(self.at, self.columns, self.key, expected=self.expect is not None),
+        )
+
+    def inputs_used(self, sources: Sources) -> Iterable[str]:
+        if not self.needs.query:
+            return self.needs.inputs
+        from receipt_checker.queries.database import outline
+
+        return outline(self.needs.query, sources, with_artifact=False).tables & sources.inputs.keys()
 
     def prepare(self, sources: Sources) -> Table | None:
         expect = self.expect

@@ -49,7 +49,9 @@ class Expectation:
 
     @property
     def origin(self) -> str:
-        return INPUT_PATH if self.input else "the task's query" if self.sql else "the task"
+        if self.input:
+            return INPUT_PATH
+        return "the task's query" if self.sql else "the task"
 
     def load(self, sources: Sources) -> Table:
         if self._inline is not None:

@@ -1,6 +1,6 @@
 """`schema`: the artifact satisfies a JSON Schema."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, partial
 from typing import Any, ClassVar, NamedTuple
@@ -10,7 +10,7 @@ from receipt_checker import formats
 from receipt_checker.checks.schema import patterns
 from receipt_checker.checks.schema.keywords import EXACT_KEYWORDS, is_short
 from receipt_checker.errors import CannotCheck
-from receipt_checker.evidence.check import PATH, DocumentCheck, Needs
+from receipt_checker.evidence.check import PATH, DocumentCheck, Needs, Read, Role
 from receipt_checker.evidence.sources import Sources
 from receipt_checker.findings import Findings
 from receipt_checker.formats import locations
@@ -26,17 +26,18 @@ _MASK = "\ue000"
 
 
 class _Compiled(NamedTuple):
-    """A schema's validators, and the files that it is made of.
+    """A schema's validators.
 
     `quick` leaves the numeric bounds to the library, which is exact while all numbers are short.
     """
 
     exact: Callable[[], Any]
     quick: Any
-    files: list[str]
 
 
 class Schema(DocumentCheck):
+    """A check by a JSON Schema."""
+
     OPTIONS: ClassVar[dict[str, Any]] = {
         "properties": {
             "path": PATH,
@@ -54,20 +55,16 @@ class Schema(DocumentCheck):
         self.inline = normalise(options.get("inline"))
         self.formats = options.get("formats", False)
         self.criterion = f"satisfies {self.path or 'the schema'}"
-        self.needs = Needs(files=(self.path,) if self.path else ())
+        self.needs = Needs()
 
     def prepare(self, sources: Sources) -> _Compiled:
         return sources.once(self, lambda: self._compile(sources))
 
-    def referenced(self, sources: Sources) -> list[str]:
-        """The files that it reaches, as far as it gets if it is broken."""
+    def reads(self, sources: Sources) -> Iterable[Read]:
         loaded: dict[str, Any] = {}
         with suppress(CannotCheck):
             self._validator(sources, loaded, {})
-        return list(loaded)
-
-    def bound_files(self, sources: Sources, artifacts: Sequence[str]) -> Iterable[str]:
-        return self.prepare(sources).files
+        return [Read(path, Role.SCHEMA) for path in loaded]
 
     def inspect(self, document: Document, sources: Sources) -> Findings:
         findings = Findings()
@@ -88,7 +85,7 @@ class Schema(DocumentCheck):
         self._refuse_misread_patterns(sources, [self.inline, *loaded.values()])
         short = all(is_short(value) for _, value in locations.leaves([self.inline, *loaded.values()]))
         exact = cache(lambda: self._validator(sources, {}, EXACT_KEYWORDS))
-        return _Compiled(exact, quick if short else None, list(loaded))
+        return _Compiled(exact, quick if short else None)
 
     def _refuse_misread_patterns(self, sources: Sources, schemas: list[Any]) -> None:
         for pattern in dict.fromkeys(patterns.candidates(schemas)):

@@ -1,14 +1,14 @@
 """Removing receipts that nothing relies on any more."""
 
+from receipt_checker.engine import guards
 from receipt_checker.errors import CannotCheck
-from receipt_checker.gates import guards
 from receipt_checker.gates.audit import audit_index
-from receipt_checker.gates.trust import Trust
 from receipt_checker.git import staging
 from receipt_checker.git.worktree import on_disk
 from receipt_checker.limits import MAX_OWN_FILE
 from receipt_checker.receipts.names import parse_name
 from receipt_checker.receipts.store import ReceiptStore
+from receipt_checker.trust.boundary import Trust
 
 
 def prune(trust: Trust) -> list[str]:
@@ -17,7 +17,7 @@ def prune(trust: Trust) -> list[str]:
     An artifact with no valid receipt keeps its old ones. A confirmation cannot be made again here,
     so it goes only when its artifact has.
     """
-    report = audit_index(trust).report
+    report, _ = audit_index(trust)
     if report.errors:
         raise CannotCheck("\n".join(report.errors))
     index = trust.store.index

@@ -6,20 +6,21 @@ The push gate, the audit and CI never do, so tampering with it gains no more tha
 
 import contextlib
 import json
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from receipt_checker import globs
 from receipt_checker.files import sha256, write_atomically
-from receipt_checker.gates.trust import Trust, current_branch, default_trust
-from receipt_checker.git import base as bases
-from receipt_checker.git.snapshots import SUBMODULE, SYMLINK, Store
+from receipt_checker.git.snapshots import Store, is_link
+from receipt_checker.trust import base as bases
+from receipt_checker.trust.boundary import Trust
 from receipt_checker.version import __version__
 
 _RULES = globs.RULES_DIR.removesuffix("/")
 
 
 class Summary(NamedTuple):
+    """All that a base's rules look at outside our own folders."""
+
     patterns: list[str]
     bases: list[str]
     guards_agents: bool
@@ -27,20 +28,18 @@ class Summary(NamedTuple):
 
 def commit_trust(store: Store) -> tuple[Trust, Summary | None]:
     """The trust for the commit being made, and its summary unless its rules are broken."""
-    choice = bases.choose(store.repo)
-    default = default_trust(store, choice)
-    summary = _summary(default, "default")
-    trust = (
-        default
-        if choice.final
-        else default.for_work(current_branch(store), store.repo.head, summary and summary.bases)
-    )
-    return trust, summary if trust is default else _summary(trust, "release")
+
+    def releases(default: Trust) -> list[str]:
+        summary = _summary(default)
+        return summary.bases if summary else list(default.releases())
+
+    trust = bases.for_checkout(store, releases=releases)
+    return trust, _summary(trust)
 
 
 def concerns_no_task(trust: Trust, summary: Summary | None) -> bool:
     staged = trust.store.staged
-    if summary is None or any(entry and entry[0] in (SYMLINK, SUBMODULE) for entry in staged.values()):
+    if summary is None or any(entry and is_link(entry) for entry in staged.values()):
         return False
     watched = globs.PatternIndex((pattern, True) for pattern in summary.patterns)
     if any(path.startswith(globs.OWN_DIRS) or watched.owners(path) for path in staged):
@@ -48,13 +47,11 @@ def concerns_no_task(trust: Trust, summary: Summary | None) -> bool:
     return not _branch_edits_rules(trust)
 
 
-def watched_patterns(trust: Trust) -> list[str]:
-    """Patterns for every path outside our own folders that the rules claim, read or guard."""
+def _watched_patterns(trust: Trust) -> list[str]:
     policy = trust.rules.policy
-    claimed: Iterable[str] = (
-        path for task in trust.rules.tasks.values() for path in (*task.artifacts, *task.change_inputs)
-    )
-    return sorted({*claimed, *trust.trusted_files.patterns(), *policy.require_task, *policy.agents.patterns})
+    claimed = (pattern for task in trust.rules.tasks.values() for pattern in task.artifacts)
+    read = (read.pattern for _, read in trust.readers.reads)
+    return sorted({*claimed, *read, *policy.require_task, *policy.agents.patterns})
 
 
 def _branch_edits_rules(trust: Trust) -> bool:
@@ -67,13 +64,13 @@ def _branch_edits_rules(trust: Trust) -> bool:
     return all(objects.id_at(fork, _RULES) != ours for fork in trust.head_forks)
 
 
-def _summary(trust: Trust, name: str) -> Summary | None:
+def _summary(trust: Trust) -> Summary | None:
     rules = trust.base and trust.store.objects.id_at(trust.base.commit, _RULES)
     if rules is None:
         return Summary([], [], False)
     # A schema elsewhere may gain a $ref under the same key. That costs one note, and no verdict.
     key = f"{__version__} {rules} ".encode()
-    path = trust.store.repo.state_dir / "cache" / name
+    path = trust.store.repo.state_dir / "cache" / ("release" if trust.default else "default")
     with contextlib.suppress(OSError, ValueError, TypeError):
         seal, _, body = path.read_bytes().partition(b"\n")
         if seal == sha256(key + body).encode():
@@ -81,7 +78,7 @@ def _summary(trust: Trust, name: str) -> Summary | None:
     if trust.rules.broken:
         return None
     policy = trust.rules.policy
-    summary = Summary(watched_patterns(trust), list(policy.bases), bool(policy.agents.patterns))
+    summary = Summary(_watched_patterns(trust), list(policy.bases), bool(policy.agents.patterns))
     body = json.dumps(summary).encode()
     with contextlib.suppress(OSError):
         write_atomically(path, sha256(key + body).encode() + b"\n" + body)

@@ -4,18 +4,23 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from receipt_checker import globs
+from receipt_checker.engine.change import Change
+from receipt_checker.engine.landing import Landing
 from receipt_checker.errors import BrokenRules
-from receipt_checker.gates.change import Change
-from receipt_checker.gates.rule_changes import Landing
-from receipt_checker.gates.trust import Trust
 from receipt_checker.git.snapshots import Snapshot
 from receipt_checker.receipts.names import Slot, parse_name
 from receipt_checker.results import Finding, Result, block
 from receipt_checker.tasks.manifest import task_id
 from receipt_checker.tasks.rulebook import is_manifest
+from receipt_checker.tasks.rules_file import nearest
+from receipt_checker.trust.boundary import Trust
+
+_FORBIDDEN = (
+    "work that is marked as an agent's changes this file, which the policy forbids. Leave that edit out."
+)
 
 
-def blocks(trust: Trust, change: Change, landing: Landing) -> list[Result]:
+def of_files(trust: Trust, change: Change, landing: Landing) -> list[Result]:
     present = sorted(path for path in change.touched if path in change.snapshot.entries)
     return [
         *(_invalid(error) for error in landing.problems() if error.path in change.touched),
@@ -24,7 +29,34 @@ def blocks(trust: Trust, change: Change, landing: Landing) -> list[Result]:
     ]
 
 
-def no_task(path: str, trust: Trust, who: str = "a file") -> Result:
+def of_agents(trust: Trust, change: Change, refused: Iterable[Result]) -> Iterator[Result]:
+    """Only what still differs counts, so a later commit can undo an agent's edit."""
+    rules = trust.rules.policy.agents
+    already = {result.artifact for result in refused}
+    for path in sorted(set(change.by_agent).intersection(change.touched)):
+        needs_task = globs.matches_any(rules.require_task, path) and path in change.snapshot.entries
+        if globs.matches_any(rules.forbid, path):
+            yield block("forbidden_path", path, _FORBIDDEN)
+        elif needs_task and path not in already and not trust.rules.claiming(path):
+            yield _no_task(path, trust, "an agent's file")
+
+
+def unknown_tasks(trust: Trust, change: Change) -> Iterator[Result]:
+    tasks = trust.rules.tasks
+    for name in dict.fromkeys((*change.claimed, *change.assigned)):
+        if name not in tasks:
+            message = f"there is no task {name!r} {trust.where}; {nearest(name, tasks)}"
+            yield block("unknown_task", None, message, name)
+
+
+def is_known(trust: Trust, slot: Slot, snapshot: Snapshot) -> bool:
+    task = trust.rules.tasks.get(slot.task)
+    if task is None or task.together != (slot.artifact is None):
+        return False
+    return any(map(task.claim, snapshot.paths() if slot.artifact is None else [slot.artifact]))
+
+
+def _no_task(path: str, trust: Trust, who: str) -> Result:
     message = (
         f"{who} here needs a task, and no task {trust.where} claims this one. Leave it out of the change."
     )
@@ -40,19 +72,19 @@ def _invalid(error: BrokenRules) -> Result:
 
 
 def _unclaimed(trust: Trust, paths: Iterable[str], landing: Landing) -> Iterator[Result]:
-    if not (landing.drafts.tasks or trust.rules.policy.require_task):
+    if not (landing.drafts or trust.rules.policy.require_task):
         return
     for path in paths:
         if path.startswith(globs.OWN_DIRS) or trust.rules.claiming(path):
             continue
-        if drafts := landing.drafts.claiming(path):
+        if draft := next(landing.drafts_claiming(path), None):
             message = (
-                f"only {drafts[0].path} claims this file, and that version of it is not {trust.where} yet. "
+                f"only {draft.path} claims this file, and that version of it is not {trust.where} yet. "
                 "The task has to be merged or pushed there first, without this file."
             )
-            yield block("untrusted_manifest", path, message, drafts[0].id)
+            yield block("untrusted_manifest", path, message, draft.id)
         elif globs.matches_any(trust.rules.policy.require_task, path):
-            yield no_task(path, trust)
+            yield _no_task(path, trust, "a file")
 
 
 def _orphans(trust: Trust, change: Change, paths: Iterable[str]) -> Iterator[Result]:
@@ -61,10 +93,3 @@ def _orphans(trust: Trust, change: Change, paths: Iterable[str]) -> Iterator[Res
         if slot and path not in trust.snapshot.entries and not is_known(trust, slot, change.snapshot):
             message = f"no task {trust.where} has an artifact for it. Run: receipt-checker prune"
             yield block("orphan_receipt", path, message, slot.task)
-
-
-def is_known(trust: Trust, slot: Slot, snapshot: Snapshot) -> bool:
-    task = trust.rules.tasks.get(slot.task)
-    if task is None or task.together != (slot.artifact is None):
-        return False
-    return any(map(task.claim, snapshot.paths() if slot.artifact is None else [slot.artifact]))

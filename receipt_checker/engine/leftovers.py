@@ -6,12 +6,12 @@ from functools import cached_property
 
 from receipt_checker.errors import CannotCheck
 from receipt_checker.files import File
-from receipt_checker.gates.trust import Trust
 from receipt_checker.git import history
 from receipt_checker.git.snapshots import Snapshot
 from receipt_checker.globs import OWN_DIRS
 from receipt_checker.receipts.names import Slot, parse_name
 from receipt_checker.receipts.store import ReceiptStore
+from receipt_checker.trust.boundary import Trust
 
 
 def leftovers(trust: Trust, snapshot: Snapshot, changed: Collection[str], tips: list[str]) -> set[str]:
@@ -63,6 +63,6 @@ class _Successors:
         for path in self._paths:
             with suppress(CannotCheck):
                 file = self._snapshot.get(path)
-                if isinstance(file, File) and file.size <= self._trust.rules.policy.limits.max_bytes:
+                if isinstance(file, File) and file.size <= self._trust.rules.limits.max_bytes:
                     digests.add(file.sha256())
         return digests

@@ -1,20 +1,27 @@
-"""A change, as every gate describes it to the judge."""
+"""A change, as every gate describes it to the engine."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from receipt_checker.gates.leftovers import leftovers
-from receipt_checker.gates.trust import Trust
+from receipt_checker.engine.leftovers import leftovers
 from receipt_checker.git import history
 from receipt_checker.git.snapshots import Snapshot
+from receipt_checker.trust.boundary import Trust
 
 
 class Change(NamedTuple):
-    """`touched` is what this gate answers for. `unlanded` is all that the branch would bring to the base."""
+    """Files that are to be judged, and what is said of them."""
 
     snapshot: Snapshot
+    # The paths that this gate answers for, and all that the branch would bring to the base.
     touched: Collection[str]
     unlanded: Collection[str]
+    # Tasks that are judged whole. A claimed one has to PASS: an allowed UNKNOWN is not enough.
+    assigned: Sequence[str] = ()
+    claimed: Sequence[str] = ()
+    by_agent: Collection[str] = ()
+    # No receipt is required of what has not been through a commit yet.
+    uncommitted: Collection[str] = ()
 
 
 def unlanded_paths(trust: Trust, snapshot: Snapshot, forks: Iterable[str]) -> set[str]:
@@ -41,5 +48,5 @@ def staged_change(trust: Trust) -> Change:
     unlanded = unlanded_paths(trust, store.index, trust.head_forks)
     if trust.head_forks:
         touched &= unlanded
-    parents = history.committing_parents(store.repo)
-    return Change(store.index, touched - leftovers(trust, store.index, unlanded, parents), touched | unlanded)
+    inert = leftovers(trust, store.index, unlanded, history.committing_parents(store.repo))
+    return Change(store.index, touched - inert, touched | unlanded)

@@ -3,58 +3,38 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from receipt_checker.errors import CannotCheck
-from receipt_checker.gates import tip as tips
-from receipt_checker.gates.push import Update, each_ref
+from receipt_checker.gates import committed
 from receipt_checker.gates.rule_signers import rule_signers, unsigned_changes
-from receipt_checker.gates.trust import Trust
-from receipt_checker.git import base as bases
 from receipt_checker.git import lfs
+from receipt_checker.git.refs import Update
 from receipt_checker.git.snapshots import Store
-from receipt_checker.results import Base, Report, Result, block
+from receipt_checker.results import Report, Result, block
+from receipt_checker.trust import base as bases
+from receipt_checker.trust.boundary import Trust
 
 
 def check_receive(store: Store, updates: Sequence[Update]) -> Report:
-    repo = store.repo
-    choice = bases.choose_on_server(repo)
+    refs = store.repo.refs
     # A push to a symbolic ref moves the branch that it points to.
-    updates = [
-        item._replace(ref=repo.refs[item.ref].target) if item.ref in repo.refs else item for item in updates
-    ]
-    existing = bases.resolve(repo, choice)
-    if existing is None and not any(update.new for update in updates):
+    updates = [item._replace(ref=refs[item.ref].target) if item.ref in refs else item for item in updates]
+    default = bases.default_on_server(store, updates)
+    if default is None:
         return Report(None)
-    default = Trust(store, existing or _created(store, choice.candidates[0], updates), on_server=True)
+    report = committed.each_ref(default, updates, lambda update, tip: _check(default, update, tip))
+    deleted = (update.ref for update in updates if not update.new)
+    return _with(report, [_deleted(ref) for ref in deleted if _is_kept(default, ref)])
 
-    def check(update: Update, tip: str) -> Report:
-        trust = default.for_work(update.ref, tip)
-        assert trust.base is not None
-        if update.ref != trust.base.ref:
-            report = tips.check_branch(trust, tip)
-            becomes_base = default.is_release(update.ref)
-            return _with(report, unsigned_changes(trust, tip, replacing=False) if becomes_base else [])
-        if existing is None and trust is default:
-            return tips.check_whole(trust, first_push=True)
-        report = tips.check_replacement(trust, tip)
+
+def _check(default: Trust, update: Update, tip: str) -> Report:
+    trust, arrival = bases.for_received(default, update, tip)
+    report = committed.check_arrival(trust, tip, arrival)
+    if arrival is bases.Arrival.REPLACES:
         return _with(
             report, [*unsigned_changes(trust, tip, replacing=True), *_new_to_lfs(trust, tip, report)]
         )
-
-    report = each_ref(store, default.base, updates, check)
-    return _with(
-        report,
-        [_deleted(update.ref) for update in updates if not update.new and _is_kept(default, update.ref)],
-    )
-
-
-def _created(store: Store, ref: str, updates: Sequence[Update]) -> Base:
-    for update in updates:
-        if update.ref == ref and update.new and (tip := store.objects.commit_of(update.new)):
-            return Base(ref, tip)
-    raise CannotCheck(
-        f"The server's base, {ref}, does not exist yet.",
-        f"Push that branch first, or name another on the server with: git config {bases.CONFIG_KEY} BRANCH",
-    )
+    if arrival is bases.Arrival.BESIDE and default.is_release(update.ref):
+        return _with(report, unsigned_changes(trust, tip, replacing=False))
+    return report
 
 
 def _is_kept(default: Trust, ref: str) -> bool:

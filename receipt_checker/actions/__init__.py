@@ -1,0 +1,1 @@
+"""Commands that act on verdicts and block nothing."""

@@ -1,0 +1,81 @@
+"""Where each task stands, and what to do next."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from receipt_checker.engine.evaluation import Receipts
+from receipt_checker.engine.review import review
+from receipt_checker.engine.selection import Scope
+from receipt_checker.engine.work_tree import disk_change
+from receipt_checker.files import BaseFiles
+from receipt_checker.receipts import store as receipts
+from receipt_checker.receipts.names import slot_of
+from receipt_checker.results import Result, Verdict
+from receipt_checker.tasks.runner import Judged
+from receipt_checker.tasks.task import Task
+from receipt_checker.trust.boundary import Trust
+
+# Worst first: a task is in the state of its worst artifact.
+_STATES = ("failing", "stale", "pending", "accepted_with_unknowns", "accepted")
+
+
+class Standing(NamedTuple):
+    """Where one task stands."""
+
+    task: str
+    state: str
+    reasons: list[str]
+    next_step: str
+
+
+def standings(trust: Trust) -> tuple[list[Standing], list[str]]:
+    """Each task's standing, by the files on disk, and the errors of those that cannot be checked."""
+    trust.require_sound()
+    change = disk_change(trust, list(trust.rules.tasks))._replace(unlanded=())
+    report, judged = review(trust, change, Scope.NAMED, Receipts.REQUIRE)
+    held = receipts.ReceiptStore(change.snapshot)
+    by_task: dict[Task, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
+    for item in judged:
+        by_task[item.plan.task][_state(trust, item, held)].append(item.result)
+    return [_standing(task, by_task[task]) for task in trust.rules.tasks.values()], list(report.errors)
+
+
+def _standing(task: Task, by_state: dict[str, list[Result]]) -> Standing:
+    if not by_state:
+        return Standing(task.id, "error", [], "see the error below")
+    state = min(by_state, key=_STATES.index)
+    reasons = list(dict.fromkeys(code for result in by_state[state] for code in result.reasons))
+    return Standing(task.id, state, reasons, _next_step(task, state, by_state[state], reasons))
+
+
+def _state(trust: Trust, judged: Judged[BaseFiles], held: receipts.ReceiptStore) -> str:
+    result = judged.result
+    if result.accepted:
+        return "accepted" if result.verdict is Verdict.PASS else "accepted_with_unknowns"
+    if result.is_missing:
+        head = trust.store.at(trust.store.repo.head)
+        absent = (path for path, digest in result.files if digest is None)
+        deleted = any(path in trust.snapshot.entries and path in head.entries for path in absent)
+        return "failing" if deleted else "pending"
+    once_accepted = any(
+        item.subjects == list(result.files) for item in held.well_formed(slot_of(judged.plan))
+    )
+    return "stale" if once_accepted or result.findings else "failing"
+
+
+def _next_step(task: Task, state: str, results: list[Result], reasons: list[str]) -> str:
+    unknown = [check for result in results for check in result.checks if check.verdict is Verdict.UNKNOWN]
+    if state == "pending":
+        return "deliver " + ", ".join(
+            [path for result in results for path, digest in result.files if not digest][:3]
+        )
+    if all(result.findings for result in results):
+        return "run receipt-checker stage --all, and commit"
+    if reasons and all(result.verdict is Verdict.UNKNOWN for result in results):
+        return f"supply the evidence for {unknown[0].id}; see receipt-checker verify {task.id}"
+    if reasons:
+        verb = "update" if state == "stale" else "fix"
+        return f"{verb} {results[0].artifact}; see receipt-checker verify {task.id}"
+    if not all(result.receipt for result in results):
+        return "commit it"
+    return f"supply the evidence for {unknown[0].id}" if unknown else "none"

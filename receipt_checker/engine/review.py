@@ -1,0 +1,51 @@
+"""From a change to its report. Every gate comes here, and nothing else leads to a verdict."""
+
+from typing import NamedTuple
+
+from receipt_checker.engine import guards
+from receipt_checker.engine.change import Change
+from receipt_checker.engine.evaluation import Receipts, evaluate
+from receipt_checker.engine.landing import Landing
+from receipt_checker.engine.selection import Scope, select
+from receipt_checker.files import BaseFiles, sha256
+from receipt_checker.receipts.names import parse_name
+from receipt_checker.results import Report, Result
+from receipt_checker.tasks.runner import Judged
+from receipt_checker.trust.boundary import Trust
+
+_PRUNE = "A receipt names a file that is not there. If it is not wanted, run: receipt-checker prune"
+
+
+class Shard(NamedTuple):
+    """One job's part of an audit. It goes by a path's hash, so that jobs agree even if the base moves."""
+
+    number: int = 1
+    of: int = 1
+
+    def holds(self, path: str | None) -> bool:
+        return self.of == 1 or int(sha256(ascii(path).encode())[:8], 16) % self.of == self.number - 1
+
+
+WHOLE = Shard()
+
+
+def review(
+    trust: Trust, change: Change, scope: Scope, receipts: Receipts, shard: Shard = WHOLE
+) -> tuple[Report, list[Judged[BaseFiles]]]:
+    """The report, and the judgements in it, from which receipts and checkpoints are made."""
+    trust.require_sound(() if change.claimed or change.assigned else change.touched)
+    landing = Landing(trust, change)
+    plans, notes = select(trust, change, scope)
+    judged, errors = evaluate(trust, change, [plan for plan in plans if shard.holds(plan.paths[0])], receipts)
+    refused = [] if scope is Scope.NAMED else guards.of_files(trust, change, landing)
+    refused += [*guards.of_agents(trust, change, refused), *guards.unknown_tasks(trust, change)]
+    results = (*(item.result for item in judged), *(item for item in refused if shard.holds(item.artifact)))
+    if _has_stray_receipt(trust, change, results):
+        notes.append(_PRUNE)
+    report = Report(trust.base, results, (*notes, *trust.notes()), errors=tuple(errors))
+    return landing.announced_in(report), judged
+
+
+def _has_stray_receipt(trust: Trust, change: Change, results: tuple[Result, ...]) -> bool:
+    absent = {result.artifact for result in results if result.is_missing} - trust.snapshot.entries.keys()
+    return bool(absent) and any(slot and slot.artifact in absent for slot in map(parse_name, change.touched))

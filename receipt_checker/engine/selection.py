@@ -1,0 +1,134 @@
+"""Which artifacts a gate has to judge."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from enum import Enum, auto
+
+from receipt_checker import globs
+from receipt_checker.engine.change import Change
+from receipt_checker.files import BaseFiles
+from receipt_checker.git.snapshots import Snapshot
+from receipt_checker.receipts.names import parse_name
+from receipt_checker.tasks import units
+from receipt_checker.tasks.plan import Plan
+from receipt_checker.tasks.task import Task
+from receipt_checker.trust.boundary import Trust
+
+ByTask = dict[Task, set[str]]
+
+
+class Scope(Enum):
+    """How far a gate looks. Each takes in the one before it."""
+
+    NAMED = auto()  # The tasks that the change claims or is assigned.
+    TOUCHED = auto()  # What it touches, itself or through a receipt or an input.
+    EVERYTHING = auto()
+
+
+def select(trust: Trust, change: Change, scope: Scope) -> tuple[list[Plan[BaseFiles]], list[str]]:
+    """The plans, each once and task by task, and a note for each artifact that is skipped."""
+    tasks = trust.rules.tasks
+    named = [tasks[name] for name in {*change.claimed, *change.assigned} if name in tasks]
+    plans, skipped = whole_plans(trust, change.snapshot, named), list[str]()
+    if scope is Scope.TOUCHED:
+        plans += _touched(trust, change, {})
+    elif scope is Scope.EVERYTHING:
+        found, skipped = _everything(trust, change)
+        plans += found
+    unique = {(plan.task.id, plan.paths): plan for plan in plans}
+    why = f"this branch has not touched it, and it has changed {trust.where}"
+    return [unique[key] for key in sorted(unique)], [f"Skipped {path}: {why}." for path in skipped]
+
+
+def delivered(trust: Trust, snapshot: Snapshot, paths: Iterable[str] | None = None) -> ByTask:
+    """The artifacts among `paths`, or in the whole snapshot."""
+    paths = list(snapshot.paths() if paths is None else paths)
+    found: ByTask = defaultdict(set)
+    for path in paths:
+        for task in trust.rules.claiming(path):
+            found[task].add(path)
+    for link in snapshot.links(paths):
+        for task in trust.rules.tasks.values():
+            if hidden := set(_hidden_by(link, task, snapshot)):
+                found[task] |= hidden
+    return found
+
+
+def whole_plans(trust: Trust, snapshot: Snapshot, tasks: list[Task]) -> list[Plan[BaseFiles]]:
+    """Everything that these tasks ask for, delivered or not."""
+    present = delivered(trust, snapshot) if tasks else {}
+    return [
+        Plan(trust.rules, task.id, paths)
+        for task in tasks
+        for paths in units.whole(task, present.get(task, ()))
+    ]
+
+
+def _touched(trust: Trust, change: Change, also: ByTask) -> list[Plan[BaseFiles]]:
+    selected = delivered(trust, change.snapshot, change.touched)
+    for task, paths in also.items():
+        selected[task] |= paths
+    entire = {task for path in change.touched for task, read in trust.readers.of(path) if read.from_change}
+    for task, path in _named_by_receipts(trust, change):
+        if path is None:
+            entire.add(task)
+        else:
+            selected[task].add(path)
+    entire |= {task for task in selected if task.together}
+    everything = delivered(trust, change.snapshot) if entire else {}
+    for task in entire:
+        selected[task] |= everything.get(task, set())
+        if task.together and selected[task]:
+            selected[task] |= units.lacking(units.named_paths(task), selected[task])
+    return [
+        Plan(trust.rules, task.id, paths)
+        for task, found in selected.items()
+        for paths in units.grouped(task, found)
+    ]
+
+
+def _everything(trust: Trust, change: Change) -> tuple[list[Plan[BaseFiles]], list[str]]:
+    """Every artifact, but for those that the branch has not touched and the base has since replaced."""
+    present = delivered(trust, change.snapshot)
+    behind = change.snapshot.differing(trust.snapshot).difference(change.touched)
+    replaced = behind.intersection(path for paths in present.values() for path in paths)
+
+    def is_behind(plan: Plan[BaseFiles]) -> bool:
+        """Files that are judged together are skipped together."""
+        holds_replaced = plan.task.together and not replaced.isdisjoint(plan.paths)
+        return holds_replaced and not any(path in change.touched for path in plan.delivered)
+
+    current = {task: paths - replaced for task, paths in present.items() if paths - replaced}
+    plans = [plan for plan in _touched(trust, change, current) if not is_behind(plan)]
+    return plans, sorted(replaced.difference(*(plan.paths for plan in plans)))
+
+
+def _named_by_receipts(trust: Trust, change: Change) -> Iterator[tuple[Task, str | None]]:
+    for path in change.touched:
+        slot = parse_name(path)
+        task = trust.rules.tasks.get(slot.task) if slot else None
+        if slot is None or task is None:
+            continue
+        if slot.artifact is None and task.together:
+            yield task, None
+        # Removing the receipt of a file that is not there claims nothing.
+        elif (
+            slot.artifact
+            and task.claim(slot.artifact)
+            and change.snapshot.entries.keys() & {path, slot.artifact}
+        ):
+            yield task, slot.artifact
+
+
+def _hidden_by(link: str, task: Task, snapshot: Snapshot) -> Iterator[str]:
+    """What a symbolic link or submodule stands above: the claimed path or, for a glob, the link itself."""
+    for pattern in task.artifacts:
+        if not globs.could_hold(link, pattern):
+            continue
+        if not globs.is_glob(pattern):
+            if task.claim(pattern):
+                yield pattern
+        elif snapshot.may_hide_folder(link) and not any(
+            globs.matches_any(task.exclude, path) for path in (link, link + "/")
+        ):
+            yield link

@@ -1,0 +1,52 @@
+"""Work that is still on disk, as a change."""
+
+from collections.abc import Collection, Sequence
+
+from receipt_checker import globs
+from receipt_checker.engine.change import Change, unlanded_paths
+from receipt_checker.git.snapshots import Snapshot
+from receipt_checker.git.worktree import on_disk
+from receipt_checker.tasks import units
+from receipt_checker.tasks.task import Task
+from receipt_checker.trust.boundary import Trust
+
+
+def disk_change(trust: Trust, assigned: Sequence[str], every_file: bool = False) -> Change:
+    """The branch and the work tree. Unless `every_file` counts, only the assigned tasks' files do."""
+    tasks = trust.rules.tasks
+    snapshot = _on_disk(trust, {tasks[name] for name in (tasks if every_file else assigned)}, every_file)
+    unlanded = unlanded_paths(trust, snapshot, trust.head_forks)
+    # A leftover receipt is for the commit gate to raise: it is no delivery.
+    touched = {path for path in unlanded if not path.startswith(globs.RECEIPTS_DIR)}
+    uncommitted = snapshot.differing(trust.store.at(trust.store.repo.head))
+    return Change(snapshot, touched, unlanded, assigned, uncommitted=uncommitted)
+
+
+def unstaged_change(trust: Trust) -> Change:
+    """The tracked artifacts that differ on disk. A file that is only deleted there has no unstaged copy."""
+    index = trust.store.index
+
+    def wanted(path: str) -> bool:
+        is_input = any(read.from_change for _, read in trust.readers.of(path))
+        return path in index.entries and bool(is_input or trust.rules.claiming(path) or _is_attributes(path))
+
+    disk = on_disk(trust.store, wanted, trust.rules.limits.max_bytes)
+    edited = {path for path in disk.differing(index) if path in disk.entries}
+    return Change(index.with_paths_from(disk, edited), edited, ())
+
+
+def _on_disk(trust: Trust, tasks: Collection[Task], rest: bool) -> Snapshot:
+    named = {read.pattern for task, read in trust.readers.reads if read.from_change and task in tasks}
+    named.update(*map(units.named_paths, tasks))
+
+    def wanted(path: str) -> bool:
+        if path.startswith(globs.OWN_DIRS):
+            return path.endswith(".dsse") or path.startswith(globs.RULES_DIR)
+        users = (*trust.rules.claiming(path), *(task for task, _ in trust.readers.of(path)))
+        return path in named or _is_attributes(path) or any(task in tasks for task in users)
+
+    return on_disk(trust.store, wanted, trust.rules.limits.max_bytes, named, rest)
+
+
+def _is_attributes(path: str) -> bool:
+    return path.endswith(".gitattributes")

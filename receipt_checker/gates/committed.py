@@ -1,0 +1,117 @@
+"""Judging a commit that already exists. The push gate, the server and `check --commit` all come here."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from receipt_checker.engine import trailers
+from receipt_checker.engine.agent_marks import changed_by_agents
+from receipt_checker.engine.change import Change, forks_of, unlanded_paths
+from receipt_checker.engine.evaluation import Receipts
+from receipt_checker.engine.leftovers import leftovers
+from receipt_checker.engine.review import WHOLE, Shard, review
+from receipt_checker.engine.selection import Scope
+from receipt_checker.git import history
+from receipt_checker.git.history import Commit
+from receipt_checker.git.refs import Update
+from receipt_checker.globs import RULES_DIR
+from receipt_checker.results import Report
+from receipt_checker.tasks.rulebook import manifest_path
+from receipt_checker.trust.base import Arrival
+from receipt_checker.trust.boundary import Trust
+
+
+def check_branch(trust: Trust, tip: str, scope: Scope = Scope.TOUCHED, shard: Shard = WHOLE) -> Report:
+    """A commit that is to be merged into the base."""
+    forks = forks_of(trust, tip)
+    if forks == [tip] and scope is Scope.TOUCHED:
+        return Report(trust.base, notes=(f"This commit is already {trust.where}, so it changes nothing.",))
+    unlanded = unlanded_paths(trust, trust.store.at(tip), forks)
+    change = _change(trust, tip, unlanded, unlanded, _new_commits(trust, tip))
+    return review(trust, change, scope, Receipts.REQUIRE, shard)[0]
+
+
+def check_arrival(trust: Trust, tip: str, arrival: Arrival) -> Report:
+    """A pushed commit. Where it replaces the base's tip, `trust` is that tip."""
+    if arrival is Arrival.BESIDE:
+        return check_branch(trust, tip)
+    if arrival is Arrival.CREATES:
+        return check_whole(trust, first_push=True)
+    differing = trust.store.at(tip).differing(trust.snapshot)
+    change = _change(trust, tip, differing, differing, _new_commits(trust, tip))
+    return review(trust, change, Scope.TOUCHED, Receipts.REQUIRE)[0]
+
+
+def check_whole(trust: Trust, first_push: bool = False, shard: Shard = WHOLE) -> Report:
+    """The base's own tip, by its own tasks."""
+    assert trust.base is not None
+    newest, *older = history.commits(
+        trust.store.repo, [trust.base.commit], None, limit=-1 if first_push else 1
+    )
+    claimed = trailers.claims(newest.message)
+    # An imported history may claim tasks that have since been retired.
+    claimed += (name for item in older for name in trailers.claims(item.message) if name in trust.rules.tasks)
+    rules = trust.snapshot.under(RULES_DIR) if first_push else ()
+    change = Change(trust.snapshot, rules, rules, claimed=claimed)
+    report, _ = review(trust, change, Scope.EVERYTHING, Receipts.REQUIRE, shard)
+    return Report(report.base, report.results, tuple(trust.notes()), errors=report.errors)
+
+
+def check_range(trust: Trust, start: str, tip: str) -> Report:
+    """What `tip` changed since it left `start`, as `pre-commit run --from-ref` means it."""
+    repo, snapshot = trust.store.repo, trust.store.at(tip)
+    starts = history.merge_bases(repo, start, tip) or [start]
+    in_range = set().union(*(snapshot.differing(trust.store.at(fork)) for fork in starts))
+    unlanded = unlanded_paths(trust, snapshot, forks_of(trust, tip))
+    landed = snapshot.entries.keys() - snapshot.differing(trust.snapshot)
+    change = _change(
+        trust, tip, in_range & (unlanded | landed), unlanded, history.commits(repo, [tip], start)
+    )
+    return review(trust, change, Scope.TOUCHED, Receipts.REQUIRE)[0]
+
+
+def each_ref(default: Trust, updates: Iterable[Update], check: Callable[[Update, str], Report]) -> Report:
+    """One report for a push. A tag of a blob or a tree is no commit, and delivers nothing."""
+    reports = []
+    for update in updates:
+        if update.new and (tip := default.store.objects.commit_of(update.new)):
+            report = check(update, tip)
+            results = tuple(replace(result, ref=update.ref) for result in report.results)
+            if results or report.changed_rules or report.errors:
+                reports.append(replace(report, results=results))
+    return Report(
+        reports[0].base if reports else default.base,
+        tuple(result for report in reports for result in report.results),
+        tuple(dict.fromkeys(note for report in reports for note in report.notes)),
+        tuple(dict.fromkeys(path for report in reports for path in report.changed_rules)),
+        tuple(dict.fromkeys(effect for report in reports for effect in report.effects)),
+        tuple(dict.fromkeys(error for report in reports for error in report.errors)),
+    )
+
+
+def _change(trust: Trust, tip: str, touched: set[str], unlanded: set[str], commits: list[Commit]) -> Change:
+    snapshot = trust.store.at(tip)
+    inert = leftovers(trust, snapshot, touched, [tip])
+    change = Change(snapshot, touched - inert, unlanded - inert, by_agent=changed_by_agents(trust, commits))
+    claims = [(name, commit.oid) for commit in commits for name in trailers.claims(commit.message)]
+    return change._replace(
+        claimed=[name for name, oid in claims if not _is_retired(trust, change, name, oid)]
+    )
+
+
+def _new_commits(trust: Trust, tip: str) -> list[Commit]:
+    repo = trust.store.repo
+    if trust.base and history.is_cut_off(repo, trust.base.commit, tip):
+        raise history.too_shallow(repo, trust.base, f"every commit since {trust.base.name}")
+    return history.commits(repo, [tip], trust.base.commit if trust.base else None)
+
+
+def _is_retired(trust: Trust, change: Change, task_id: str, commit: str) -> bool:
+    """Whether a task that was there to be claimed has ended since. A change cannot end one for itself."""
+    path, default = manifest_path(task_id), trust.default
+    kept = path in change.snapshot.entries
+    if task_id not in trust.rules.tasks:
+        brought = kept and path in change.unlanded
+        return not brought and trust.store.objects.id_at(commit, path) is not None
+    if kept or default is None or default.base is None:
+        return False
+    return history.is_ancestor(trust.store.repo, commit, default.base.commit)

@@ -1,0 +1,1 @@
+"""Which commit is the base, and what is read from it."""

@@ -1,0 +1,120 @@
+"""The trust boundary: a base, and the rules that it holds."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from receipt_checker import globs
+from receipt_checker.errors import CannotCheck
+from receipt_checker.files import BaseFiles, File, Obstacle
+from receipt_checker.git import history
+from receipt_checker.git.refs import HEADS
+from receipt_checker.git.snapshots import Snapshot, Store
+from receipt_checker.results import Base
+from receipt_checker.trust.names import fork_hint
+
+if TYPE_CHECKING:
+    from receipt_checker.tasks.plan import Readers
+    from receipt_checker.tasks.rulebook import Rulebook
+    from receipt_checker.tasks.task import Task
+
+
+class _OnBase(BaseFiles):
+    """The only kind of BaseFiles that there is."""
+
+    def __init__(self, trust: "Trust") -> None:
+        self._snapshot = trust.snapshot
+
+    def get(self, path: str) -> File | Obstacle | None:
+        return self._snapshot.get(path)
+
+    def paths(self) -> Iterable[str]:
+        return self._snapshot.paths()
+
+
+@dataclass(frozen=True, eq=False)
+class Trust:
+    """What a run takes on trust. With no commit yet there is no base, and nothing is trusted."""
+
+    store: Store
+    base: Base | None
+    on_server: bool = False
+    # The default base, where this one is a release branch.
+    default: "Trust | None" = None
+
+    def at(self, commit: str) -> "Trust":
+        """The same branch at another commit."""
+        assert self.base is not None
+        return self if commit == self.base.commit else replace(self, base=Base(self.base.ref, commit))
+
+    @property
+    def where(self) -> str:
+        return f"on {self.base.name}" if self.base else "on the base"
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return self.store.at(self.base.commit if self.base else None)
+
+    @cached_property
+    def rules(self) -> "Rulebook[BaseFiles]":
+        # Imported here: a commit that touches no artifact should not pay for loading the checks.
+        from receipt_checker.tasks.rulebook import Rulebook
+
+        paths = self.snapshot.under(globs.RULES_DIR)
+        self.snapshot.prefetch(paths)
+        return Rulebook(_OnBase(self), paths, self.where)
+
+    @cached_property
+    def readers(self) -> "Readers":
+        from receipt_checker.tasks.plan import Readers
+
+        return Readers(self.rules)
+
+    @cached_property
+    def head_forks(self) -> list[str]:
+        """HEAD's merge bases with the base, as far as this clone has them."""
+        repo = self.store.repo
+        parents = history.committing_parents(repo)
+        return history.merge_bases(repo, self.base.commit, *parents) if self.base and parents else []
+
+    def require_sound(self, touched: Collection[str] = ()) -> None:
+        """Broken rules stop everything but a change that could be their repair."""
+        repairing = touched and all(path.startswith(globs.RULES_DIR) for path in touched)
+        if self.rules.broken and not repairing:
+            problems = "\n".join(error.message for error in self.rules.broken)
+            advice = f"Their owner has to repair them, in a change that touches only {globs.RULES_DIR}"
+            raise CannotCheck(f"The rules {self.where} are broken:\n{problems}", advice)
+
+    def task(self, task_id: str) -> "Task":
+        self.require_sound()
+        if task_id not in self.rules.tasks and task_id in self.waiting():
+            advice = "Commit it, and merge or push it there. Until then, verify --manifest FILE tries it."
+            raise CannotCheck(f"Task {task_id} is in the work tree, but is not {self.where} yet.", advice)
+        return self.rules.named(task_id)
+
+    def waiting(self) -> list[str]:
+        """The ids of the manifests on disk that the base does not have."""
+        from receipt_checker.tasks.rulebook import TASKS_DIR
+
+        found = sorted((self.store.repo.root / TASKS_DIR).glob("*.toml"))
+        return [path.stem for path in found if TASKS_DIR + path.name not in self.snapshot.entries]
+
+    def releases(self) -> Collection[str]:
+        """The patterns for branches that are their own base."""
+        return self.rules.policy.bases
+
+    def is_release(self, ref: str | None, patterns: Collection[str] | None = None) -> bool:
+        if ref is None or not ref.startswith(HEADS):
+            return False
+        return globs.matches_any(self.releases() if patterns is None else patterns, ref.removeprefix(HEADS))
+
+    def notes(self) -> list[str]:
+        if self.base is None or self.on_server:
+            return []
+        notes = [fork_hint(self.store.repo, self.base)]
+        if self.base.ref == self.store.repo.head_ref and self.store.repo.has_work_tree:
+            notes.append(
+                f"The base is {self.base.name}, the branch being committed to, so its tasks are unprotected."
+            )
+        return list(filter(None, notes))

@@ -1,10 +1,9 @@
 """Comparing two tables as multisets of rows."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import localcontext
-from itertools import compress, count, repeat
+from itertools import compress, count
 from operator import itemgetter, not_
 from typing import Any
 
@@ -13,16 +12,17 @@ from receipt_checker.values import EXACT, is_number, plain
 
 # How far to look for a partner among rows that differ only in several tolerant columns.
 _SEARCH_WINDOW = 200
-# Python hashes a number the same way in every process, so a file could choose the slots of a dict.
-_SALT = os.urandom(16)
 
 
 def keys(table: Table, names: Sequence[str]) -> list[Any]:
     """One hashable value per row. Numbers become text, whose hashes no file can make collide."""
-    columns = [_spelled(table.columns[name]) for name in names]
+    return _rows([_spelled(table.columns[name]) for name in names], table.length)
+
+
+def _rows(columns: list[list[Any]], length: int) -> list[Any]:
     if len(columns) == 1:
         return columns[0]
-    return list(zip(*columns, strict=True)) if columns else [()] * table.length
+    return list(zip(*columns, strict=True)) if columns else [()] * length
 
 
 def _spelled(values: list[Any]) -> list[Any]:
@@ -34,17 +34,13 @@ def _spelled(values: list[Any]) -> list[Any]:
     return [plain(value) if is_number(value) else value for value in values]
 
 
-def _hashes(table: Table, names: Sequence[str]) -> Iterator[int]:
-    """One hash per row. Rows whose hashes differ are different; the reverse does not hold."""
-    return map(hash, zip(repeat(_SALT), *(table.columns[name] for name in names)))
-
-
 def repeats(table: Table, key: Sequence[str]) -> Iterator[tuple[int, int]]:
     """The index of each row whose key is repeated, with the index of the key's first row."""
-    if len(set(_hashes(table, key))) == table.length:
+    names = keys(table, key)
+    if len(set(names)) == table.length:
         return
     first: dict[Any, int] = {}
-    for index, value in enumerate(keys(table, key)):
+    for index, value in enumerate(names):
         if first.setdefault(value, index) != index:
             yield index, first[value]
 
@@ -59,17 +55,15 @@ def equal_by_key(observed: Table, expected: Table, key: Sequence[str]) -> bool:
     """True only if both have the same rows, each under its own key. False settles nothing."""
     if observed.length != expected.length:
         return False
-    if observed.columns == expected.columns:
-        return len(set(_hashes(observed, key))) == observed.length
-    remaining = dict(zip(_hashes(observed, key), count()))
+    others = [name for name in observed.columns if name not in key]
+    seen, wanted = (
+        _rows([table.columns[name] for name in others], table.length) for table in (observed, expected)
+    )
+    remaining = dict(zip(keys(observed, key), seen, strict=True))
     try:
-        partners = list(map(remaining.pop, _hashes(expected, key)))
+        return list(map(remaining.pop, keys(expected, key))) == wanted
     except KeyError:
         return False
-    return all(
-        list(map(values.__getitem__, partners)) == expected.columns[name]
-        for name, values in observed.columns.items()
-    )
 
 
 def unmatched(observed: Table, expected: Table, columns: Columns) -> tuple[list[int], list[int]]:

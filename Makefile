@@ -1,9 +1,12 @@
 PYTHON ?= python3
 
-.PHONY: test lowest demo lint bench schemas clean
+.PHONY: test histories lowest demo lint bench schemas clean
 
 test: .venv/.ready
 	.venv/bin/pytest -n auto
+
+histories: .venv/.ready
+	HISTORIES=1000 .venv/bin/pytest -n auto tests/gates/test_team_histories.py
 
 lowest: .venv-lowest/.ready
 	.venv-lowest/bin/pytest -n auto tests/formats tests/checks tests/tasks tests/test_version_1.py

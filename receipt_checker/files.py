@@ -69,6 +69,20 @@ class InMemory:
         return self._contents
 
 
+class Overlay(NamedTuple):
+    """The `lower` files, with those that are `chosen` taken from `upper` where it has them."""
+
+    lower: Files
+    upper: Files
+    chosen: Callable[[str], object] = bool
+
+    def get(self, path: str) -> File | Obstacle | None:
+        return (self.upper.get(path) if self.chosen(path) else None) or self.lower.get(path)
+
+    def paths(self) -> Iterable[str]:
+        return self.lower.paths()
+
+
 class Folder:
     """Files on disk, as they are. A `listing` keeps globs away from what git ignores."""
 

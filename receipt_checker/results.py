@@ -1,6 +1,6 @@
 """What a run found. Every gate produces these types, and every report format reads them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -66,6 +66,8 @@ class Result:
     receipt: str | None = None
     unstaged: bool = False
     ref: str | None = None
+    # What to do, where that is not to fix the file.
+    advice: str | None = None
 
     @property
     def artifact(self) -> str | None:
@@ -85,6 +87,13 @@ class Result:
     @cached_property
     def accepted(self) -> bool:
         return bool(self.checks) and not self.findings and not any(check.blocks for check in self.checks)
+
+    def without_deferred(self) -> "Result":
+        """As far as it could be judged here."""
+        checks = tuple(
+            replace(check, unknown_allowed=True) if check.deferred else check for check in self.checks
+        )
+        return replace(self, checks=checks)
 
     @property
     def is_missing(self) -> bool:
@@ -126,6 +135,15 @@ class Effect(NamedTuple):
     reasons: tuple[str, ...] = ()
 
 
+class Settled(NamedTuple):
+    """An artifact that was not judged, since it is "settled" or its task is "done"."""
+
+    task: str
+    artifact: str
+    state: str
+    receipts: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Report:
     """All that one run found."""
@@ -136,6 +154,9 @@ class Report:
     changed_rules: tuple[str, ...] = ()
     effects: tuple[Effect, ...] = ()
     errors: tuple[str, ...] = ()
+    settled: tuple[Settled, ...] = ()
+    # The inputs that a verdict rests on, and that the change itself edits.
+    changed_inputs: tuple[str, ...] = ()
 
     @property
     def accepted(self) -> bool:

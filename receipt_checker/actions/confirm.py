@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from receipt_checker.engine.change import staged_change
+from receipt_checker.engine.lifetimes import Landed
 from receipt_checker.engine.selection import whole_plans
 from receipt_checker.errors import CannotCheck
 from receipt_checker.evidence.sources import Artifact
@@ -25,8 +27,15 @@ class Signed(NamedTuple):
 
 def confirm(trust: Trust, task: Task, check_id: str, key: Path) -> Signed:
     allowed = Plan(trust.rules, task.id).sources().file(_signers_file(task, check_id)).read()
-    plans = whole_plans(trust, trust.store.index, [task])
-    groups = [[_staged(trust, path) for path in plan.paths] for plan in plans]
+    change = staged_change(trust)
+    landed = Landed(trust, change)
+    plans = whole_plans(trust, change, [task])
+    # An input that waits for its artifact leaves nothing to sign for yet.
+    delivered = [plan for plan in plans if plan.paths[0] in change.snapshot.entries] if task.params else plans
+    open_plans = [plan for plan in delivered or plans if not landed.settled(plan)]
+    if not open_plans:
+        raise CannotCheck(f"All of task {task.id} is settled {trust.where}, so there is nothing to confirm.")
+    groups = [[_staged(trust, path) for path in plan.paths] for plan in open_plans]
     envelopes = dict(confirmations.sign(task, check_id, group, key) for group in groups)
     staging.add(trust.store, envelopes, overwrite=envelopes)
     confirmed = confirmations.confirmer(task, ReceiptStore(InMemory(envelopes)))(check_id, groups[0], allowed)

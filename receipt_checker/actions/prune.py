@@ -1,35 +1,37 @@
 """Removing receipts that nothing relies on any more."""
 
+from collections.abc import Iterator
+
 from receipt_checker.engine import guards
+from receipt_checker.engine.evaluation import Receipts
 from receipt_checker.errors import CannotCheck
+from receipt_checker.files import BaseFiles
 from receipt_checker.gates.audit import audit_index
 from receipt_checker.git import staging
 from receipt_checker.git.worktree import on_disk
 from receipt_checker.limits import MAX_OWN_FILE
-from receipt_checker.receipts.names import parse_name
+from receipt_checker.receipts.names import slot_for, slot_of
 from receipt_checker.receipts.store import ReceiptStore
+from receipt_checker.tasks.runner import Judged
+from receipt_checker.tasks.task import Lifetime
 from receipt_checker.trust.boundary import Trust
 
 
 def prune(trust: Trust) -> list[str]:
     """Stage the removal of superseded and orphaned receipts, and return their paths.
 
-    An artifact with no valid receipt keeps its old ones. A confirmation cannot be made again here,
-    so it goes only when its artifact has.
+    An artifact with no current receipt keeps its old ones, unless it is settled by some of them. A
+    confirmation cannot be made again here, so it goes only when its artifact has.
     """
-    report, _ = audit_index(trust)
+    report, judged = audit_index(trust, Receipts.CURRENT)
     if report.errors:
         raise CannotCheck("\n".join(report.errors))
     index = trust.store.index
     held = ReceiptStore(index)
-    doomed: set[str] = set()
-    current = {result.receipt for result in report.results if result.receipt}
-    for slot in filter(None, map(parse_name, current)):
-        doomed.update(set(held.names(slot)) - current)
-    for slot, paths in held.slots.items():
-        gone = slot.artifact is not None and slot.artifact not in index.entries
-        if gone or not guards.is_known(trust, slot, index):
-            doomed.update(paths)
+    doomed = {*_superseded(judged, held), *_orphaned(trust, held)}
+    for item in report.settled:
+        doomed.update(held.names(slot_for(trust.rules.tasks[item.task], item.artifact)))
+    doomed.difference_update(_closing(trust), *(item.receipts for item in report.settled))
     if doomed:
         # A copy on disk that differs from the staged one is someone's work.
         edited = on_disk(trust.store, doomed.__contains__, MAX_OWN_FILE).differing(index)
@@ -38,3 +40,23 @@ def prune(trust: Trust) -> list[str]:
         doomed -= precious & edited
         staging.remove(trust.store.repo, doomed, from_disk=doomed - edited - precious)
     return sorted(doomed)
+
+
+def _superseded(judged: list[Judged[BaseFiles]], held: ReceiptStore) -> Iterator[str]:
+    for plan, result, _ in judged:
+        if result.receipt:
+            yield from set(held.names(slot_of(plan))) - {result.receipt}
+
+
+def _orphaned(trust: Trust, held: ReceiptStore) -> Iterator[str]:
+    index = trust.store.index
+    for slot, paths in held.slots.items():
+        gone = slot.artifact is not None and slot.artifact not in index.entries
+        if gone or not guards.is_known(trust, slot, index):
+            yield from paths
+
+
+def _closing(trust: Trust) -> set[str]:
+    landed = ReceiptStore(trust.snapshot)
+    once = (task for task in trust.rules.tasks.values() if task.lifetime is Lifetime.ONCE)
+    return {path for task in once for path in landed.closing(task.id)}

@@ -12,11 +12,11 @@ from receipt_checker.receipts import store as receipts
 from receipt_checker.receipts.names import slot_of
 from receipt_checker.results import Result, Verdict
 from receipt_checker.tasks.runner import Judged
-from receipt_checker.tasks.task import Task
+from receipt_checker.tasks.task import Lifetime, Task
 from receipt_checker.trust.boundary import Trust
 
 # Worst first: a task is in the state of its worst artifact.
-_STATES = ("failing", "stale", "pending", "accepted_with_unknowns", "accepted")
+_STATES = ("failing", "stale", "pending", "accepted_with_unknowns", "accepted", "settled", "done")
 
 
 class Standing(NamedTuple):
@@ -31,16 +31,26 @@ class Standing(NamedTuple):
 def standings(trust: Trust) -> tuple[list[Standing], list[str]]:
     """Each task's standing, by the files on disk, and the errors of those that cannot be checked."""
     trust.require_sound()
-    change = disk_change(trust, list(trust.rules.tasks))._replace(unlanded=())
-    report, judged = review(trust, change, Scope.NAMED, Receipts.REQUIRE)
+    tasks = trust.rules.tasks.values()
+    change = disk_change(trust, [task.id for task in tasks])
+    change = change._replace(assigned=[task.id for task in tasks if task.lifetime is not Lifetime.ONCE])
+    report, judged = review(trust, change, Scope.NAMED, Receipts.CURRENT)
     held = receipts.ReceiptStore(change.snapshot)
     by_task: dict[Task, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
     for item in judged:
         by_task[item.plan.task][_state(trust, item, held)].append(item.result)
-    return [_standing(task, by_task[task]) for task in trust.rules.tasks.values()], list(report.errors)
+    for settled in report.settled:
+        by_task[trust.rules.tasks[settled.task]].setdefault(settled.state, [])
+    return [_standing(trust, task, by_task[task]) for task in tasks], list(report.errors)
 
 
-def _standing(task: Task, by_state: dict[str, list[Result]]) -> Standing:
+def _standing(trust: Trust, task: Task, by_state: dict[str, list[Result]]) -> Standing:
+    if not by_state and task.lifetime is Lifetime.ONCE:
+        if receipts.ReceiptStore(trust.snapshot).closing(task.id):
+            return Standing(task.id, "done", [], "none")
+        return Standing(
+            task.id, "pending", [], f"do it, and claim it with: receipt-checker stage --task {task.id}"
+        )
     if not by_state:
         return Standing(task.id, "error", [], "see the error below")
     state = min(by_state, key=_STATES.index)
@@ -60,7 +70,7 @@ def _state(trust: Trust, judged: Judged[BaseFiles], held: receipts.ReceiptStore)
     once_accepted = any(
         item.subjects == list(result.files) for item in held.well_formed(slot_of(judged.plan))
     )
-    return "stale" if once_accepted or result.findings else "failing"
+    return "stale" if (once_accepted or result.findings) and not result.advice else "failing"
 
 
 def _next_step(task: Task, state: str, results: list[Result], reasons: list[str]) -> str:
@@ -69,7 +79,9 @@ def _next_step(task: Task, state: str, results: list[Result], reasons: list[str]
         return "deliver " + ", ".join(
             [path for result in results for path, digest in result.files if not digest][:3]
         )
-    if all(result.findings for result in results):
+    if advice := next(filter(None, (result.advice for result in results)), None):
+        return advice
+    if results and all(result.findings for result in results):
         return "run receipt-checker stage --all, and commit"
     if reasons and all(result.verdict is Verdict.UNKNOWN for result in results):
         return f"supply the evidence for {unknown[0].id}; see receipt-checker verify {task.id}"

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from receipt_checker import globs, params
 from receipt_checker.authoring.workspace import ON_DISK, Workspace
 from receipt_checker.errors import BrokenSource, ContentMissing
 from receipt_checker.files import Files
@@ -15,6 +16,7 @@ from receipt_checker.tasks.plan import Plan
 from receipt_checker.tasks.rulebook import POLICY, TASKS_DIR, Rulebook
 from receipt_checker.tasks.rules_file import RulesFile
 from receipt_checker.tasks.schemas import task_schema
+from receipt_checker.tasks.task import Lifetime, Task
 
 ERROR, WARNING = "error", "warning"
 
@@ -47,7 +49,8 @@ def lint(workspace: Workspace) -> tuple[int, list[Remark]]:
         plans = workspace.plans(task)
         file = RulesFile(task.path, (root / task.path).read_bytes(), task_schema)
         errors = list(plans[0].unresolved()) or list(_unusable(workspace, plans))
-        level, problems = (ERROR, errors) if errors else (WARNING, list(_weaknesses(plans[0])))
+        level, problems = (ERROR, errors) if errors else (WARNING, list(_weaknesses(Plan(rules, task.id))))
+        remarks += (Remark(task.path, file.line(place), WARNING, text) for place, text in _idle_keys(task))
         remarks += (Remark(task.path, file.line(place), level, text) for place, text in problems)
     return len(found) + (root / POLICY).exists(), sorted(
         remarks, key=lambda remark: (remark.path, remark.line or 0)
@@ -64,21 +67,49 @@ def _misplaced(root: Path) -> list[str]:
 
 
 def _unusable(workspace: Workspace, plans: list[Plan[Files]]) -> Iterator[tuple[Location, str]]:
-    """Inputs are read, and queries run on the first delivered file. No command is."""
-    task, sources = plans[0].task, plans[0].sources()
+    """Inputs are read, and queries run, for one artifact. No command is."""
+    task = plans[0].task
+    plan = next((plan for plan in reversed(plans) if not any(plan.obstacles(plan.sources()))), None)
+    sources = (plan or Plan(plans[0].rules, task.id)).sources()
     try:
-        for plan in plans:
-            plan.refuse_overlap(sources)
+        for each in plans:
+            each.refuse_overlap(sources)
     except BrokenSource as error:
         yield ("artifacts",), error.problem
-    delivered = receive(task, plans[0].paths[0], workspace.files, sources.limits).artifact
+    # A settled artifact may be older than the rules, and what a task is to mend is wrong as yet.
+    is_current = plan and task.lifetime is Lifetime.STANDING
+    delivered = (
+        receive(task, plan.paths[0], workspace.files, sources.limits).artifact
+        if plan and is_current
+        else None
+    )
     for index, step in enumerate(task.steps):
         try:
             with suppress(ContentMissing):
-                step.check.prepare(sources)
-                step.check.rehearse(delivered.document if delivered else None, sources)
+                step.check.inputs_used(sources)
+                if plan:
+                    step.check.prepare(sources)
+                    step.check.rehearse(delivered.document if delivered else None, sources)
         except BrokenSource as error:
             yield ("check", index, *step.check.QUERY_OPTION), error.problem
+
+
+def _idle_keys(task: Task) -> Iterator[tuple[Location, str]]:
+    """What a manifest says to no effect."""
+    paths: list[tuple[Location, str]] = [(("artifacts",), template) for template in task.templates]
+    paths += ((("inputs", name, "path"), source.path) for name, source in task.inputs.items())
+    for index, step in enumerate(task.steps):
+        paths += (
+            (("check", index), path)
+            for path in (step.options.get("path", ""), *step.options.get("files", ()))
+        )
+    for place, path in paths:
+        for name in set(params.names_in(path)) - task.params.keys():
+            yield place, f"params declares no {name}, so {{{name}}} is taken letter for letter"
+    if any(map(params.names_in, task.exclude)):
+        yield ("exclude",), "parameters are not filled in here; write *"
+    if task.may_delete and not any(map(globs.is_glob, task.artifacts)):
+        yield ("may_delete",), "it applies only to what a glob matches, and artifacts has none"
 
 
 def _weaknesses(plan: Plan[Files]) -> Iterator[tuple[Location, str]]:

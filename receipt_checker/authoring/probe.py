@@ -1,13 +1,12 @@
 """Measuring a task: how much damage to an accepted artifact does it catch?"""
 
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from receipt_checker import formats
 from receipt_checker.authoring.mutations import Mutator
 from receipt_checker.authoring.workspace import Workspace
 from receipt_checker.errors import BadData, CannotCheck
-from receipt_checker.files import File, Files, Obstacle
+from receipt_checker.files import Files, InMemory, Overlay
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.locations import spell
 from receipt_checker.progress import Progress
@@ -29,20 +28,6 @@ class Trial(NamedTuple):
     remedy: str | None
 
 
-class _Overlay(NamedTuple):
-    """The workspace with one file's bytes replaced, in memory."""
-
-    files: Files
-    path: str
-    data: bytes
-
-    def get(self, path: str) -> File | Obstacle | None:
-        return File.of(self.data) if path == self.path else self.files.get(path)
-
-    def paths(self) -> Iterable[str]:
-        return self.files.paths()
-
-
 def probe(workspace: Workspace, task: Task, artifact: str | None = None) -> list[Trial]:
     plan = _accepted_plan(workspace, task, artifact)
     trials = [trial for path in plan.paths for trial in _probe_file(workspace, plan, path)]
@@ -62,7 +47,7 @@ def _probe_file(workspace: Workspace, plan: Plan[Files], path: str) -> list[Tria
 
     def judge(value: Any) -> Result:
         return workspace.runner.try_out(
-            plan, _Overlay(workspace.files, path, formats.write(value, name, document))
+            plan, Overlay(workspace.files, InMemory({path: formats.write(value, name, document)}))
         )
 
     mutator = Mutator(plan.task, document)

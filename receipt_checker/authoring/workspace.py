@@ -17,7 +17,7 @@ from receipt_checker.tasks.plan import Plan
 from receipt_checker.tasks.rulebook import Rulebook
 from receipt_checker.tasks.runner import Runner
 from receipt_checker.tasks.task import Task
-from receipt_checker.tasks.units import whole
+from receipt_checker.tasks.units import called_for, whole
 
 ON_DISK = "on disk"
 UNTRUSTED = (
@@ -57,7 +57,8 @@ class Workspace:
 
     def plans(self, task: Task) -> list[Plan[Files]]:
         rules = Rulebook.of_draft(task, self.files, ON_DISK)
-        return [Plan(rules, task.id, paths) for paths in whole(task, filter(task.claim, self.files.paths()))]
+        found = whole(task, filter(task.claim, self.files.paths()), called_for(task, self.files, self.files))
+        return [Plan(rules, task.id, paths) for paths in found]
 
     def verify(self, task: Task) -> Report:
         return Report(None, tuple(self.runner.judge(plan).result for plan in self.plans(task)), (UNTRUSTED,))

@@ -10,7 +10,7 @@ from receipt_checker.evidence.sources import Sources
 from receipt_checker.findings import Findings
 from receipt_checker.formats.document import Document, line_at
 from receipt_checker.formats.locations import Location, leaves, spell
-from receipt_checker.formats.normal import compose
+from receipt_checker.patterns import compile_pattern
 from receipt_checker.results import Finding
 from receipt_checker.values import brief, show
 
@@ -38,12 +38,14 @@ class Mirror(DocumentCheck):
 
     def __init__(self, check_id: str, options: dict[str, Any]) -> None:
         self.of = options["of"]
-        self.keep = [_compile(pattern) for pattern in options.get("keep", ())]
+        self.keep = [compile_pattern(pattern, "keep") for pattern in options.get("keep", ())]
         self.needs = Needs(reads="text", inputs={self.of: frozenset()})
         self.coverage = Coverage(tokens=self.tokens)
 
     def prepare(self, sources: Sources) -> dict[Location, Any]:
-        return sources.once(self, lambda: _values(sources.document(self.of, structured=False)))
+        return sources.shared(
+            self, sources.input_paths, lambda: _values(sources.document(self.of, structured=False))
+        )
 
     def inspect(self, document: Document, sources: Sources) -> Findings:
         findings = Findings()
@@ -102,17 +104,3 @@ def _has_text(value: Any) -> bool:
 
 def _values(document: Document) -> dict[Location, Any]:
     return {(): document.text} if document.text is not None else dict(leaves(document.value))
-
-
-def _compile(pattern: str) -> Any:
-    import re2
-
-    options = re2.Options()
-    options.log_errors = False
-    try:
-        return re2.compile(compose(pattern).encode(), options)
-    except re2.error as error:
-        detail = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error
-        raise ValueError(
-            f"keep: {pattern!r} is not an RE2 pattern: {detail} (RE2 has no lookaround or backreferences)"
-        ) from error

@@ -45,7 +45,8 @@ class Scope(DocumentCheck):
     def inspect(self, document: Document, sources: Sources) -> Findings:
         findings = Findings()
         value = typed_value(document, sources.tables.get((), {}))
-        for place, expected in self.equals:
+        for place, template in self.equals:
+            expected = _filled(template, sources)
             observed = _observed(document, value, place, expected)
             if observed is ABSENT or not same(observed, expected):
                 at, seen = locations.spell(place), "missing" if observed is ABSENT else show(observed)
@@ -56,6 +57,14 @@ class Scope(DocumentCheck):
                     )
                 )
         return findings
+
+
+def _filled(value: Any, sources: Sources) -> Any:
+    if isinstance(value, dict):
+        return {key: _filled(item, sources) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_filled(item, sources) for item in value]
+    return sources.fill(value) if isinstance(value, str) else value
 
 
 def _observed(document: Document, value: Any, place: Location, expected: Any) -> Any:

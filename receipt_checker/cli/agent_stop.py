@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from receipt_checker.cli import output
+from receipt_checker.engine.trailers import assigned_by_environment
 from receipt_checker.errors import CannotCheck
 from receipt_checker.files import sha256, write_atomically
 from receipt_checker.gates.stop import check_work
@@ -24,19 +25,23 @@ _MAX_FEEDBACK = 8000
 _ENDING = text.Ending("The work is not done", "finish. If you cannot, tell the user what is unverified")
 
 
-def stop(name: str | None) -> int:
+def stop(name: str | None, tasks: list[str]) -> int:
     """Always JSON and exit 0: agents take anything else as a broken hook, and stop unchecked."""
     if name is None:
         raise CannotCheck("agent-stop needs --agent.", f"Pass one of: {', '.join(AGENTS)}")
     agent = AGENTS[name]
     payload = load_json(sys.stdin.buffer.read()) or {}
-    assigned = os.environ.get("RECEIPT_CHECKER_TASK", "").replace(",", " ").split()
+    assigned = [*tasks, *assigned_by_environment()]
     checked = [_check(folder, assigned) for folder in _folders(payload)]
     checked = [(repo, report) for repo, report in checked if repo] or checked
     first_repo, _ = checked[0]
     reports = [report for _, report in checked]
     blocked = [report for report in reports if not report.accepted]
-    told = [line for report in reports for line in (*words.rule_change(report), *_unknowns(report))]
+    told = [
+        line
+        for report in reports
+        for line in (*(item.sentence for item in words.notices(report)), *_unknowns(report))
+    ]
     again = _may_block(first_repo, payload, blocked)
     answer = {}
     # An agent that the user interrupted is not to be restarted.

@@ -17,6 +17,7 @@ EXAMPLES = ("check", "check --all --format html > report.html", "check --commit 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="audit every artifact and its receipt")
     parser.add_argument("--commit", metavar="REV", help="judge this commit, and require its receipts")
+    output.add_task(parser)
     output.add_base(parser)
     parser.add_argument("--fetch", action="store_true", help="fetch the base, and the branch's history")
     parser.add_argument("--shard", metavar="I/N", type=_shard, default=WHOLE, help="judge only part I of N")
@@ -34,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     try:
         with here.store() as store:
-            report = check(store, args.commit, args.base, args.all, args.fetch, args.shard)
+            report = check(store, args.commit, args.base, args.all, args.fetch, args.shard, args.task)
     except CannotCheck as error:
         _save(Report(None, errors=(str(error),)), args.report)
         raise

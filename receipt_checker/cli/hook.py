@@ -29,6 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", choices=[*_HOOKS, "agent-stop"], help="one of: %(choices)s")
     parser.add_argument("arguments", metavar="ARGS", nargs="*", help="what git passes to that hook")
     parser.add_argument("--agent", choices=list(AGENTS), help="whose protocol agent-stop speaks")
+    output.add_task(parser, "for agent-stop: judge the whole of this task too")
     parser.add_argument(
         "--script", type=Path, help="the installed script, so that the hooks it stands in for run"
     )
@@ -38,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
     if args.name == "agent-stop":
         from receipt_checker.cli.agent_stop import stop
 
-        return stop(args.agent)
+        return stop(args.agent, args.task)
     stdin = sys.stdin.buffer.read() if args.name in _READS_INPUT else b""
     if args.script and any(args.script.parent.glob(f"{args.name}.chained*")):
         from receipt_checker.setup.chain import run_chained

@@ -24,6 +24,10 @@ def add_base(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--base", metavar="REF", help="the branch that tasks are trusted from")
 
 
+def add_task(parser: argparse.ArgumentParser, purpose: str = "claim this task, as the trailer does") -> None:
+    parser.add_argument("--task", metavar="ID", action="append", default=[], help=purpose)
+
+
 def wants_colour(stream: TextIO) -> bool:
     return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 

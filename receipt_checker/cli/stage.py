@@ -7,13 +7,14 @@ from receipt_checker.gates import audit, commit
 from receipt_checker.trust.base import for_checkout
 from receipt_checker.values import count
 
-EXAMPLES = ("stage", "stage --all")
+EXAMPLES = ("stage", "stage --all", "stage --task fix-prices")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--all", action="store_true", help="also supply every missing, stale or invalid receipt"
     )
+    output.add_task(parser)
     output.add_base(parser)
     output.add_format(parser)
 
@@ -21,7 +22,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with here.store() as store:
         trust = for_checkout(store, args.base)
-        report, staged = audit.stage_all(trust) if args.all else commit.gate(trust, "stage")
+        report, staged = (
+            audit.stage_all(trust, args.task) if args.all else commit.gate(trust, "stage", args.task)
+        )
     status = output.show(report, args.format)
     if staged and args.format == "text":
         print(f"Staged {count(staged, 'receipt')}.")

@@ -12,7 +12,7 @@ from receipt_checker.trust.base import for_checkout
 
 EXAMPLES = ("status", "status --format json")
 
-_TONES = {"accepted": "PASS", "failing": "FAIL", "error": "FAIL"}
+_TONES = {"accepted": "PASS", "settled": "PASS", "done": "PASS", "failing": "FAIL", "error": "FAIL"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

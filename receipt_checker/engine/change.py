@@ -22,6 +22,14 @@ class Change(NamedTuple):
     by_agent: Collection[str] = ()
     # No receipt is required of what has not been through a commit yet.
     uncommitted: Collection[str] = ()
+    # Where the branch left the base.
+    forks: Sequence[str] = ()
+    # Where the base's own tip is judged, the files of the commit before it.
+    previous: Snapshot | None = None
+
+    @property
+    def named(self) -> list[str]:
+        return list(dict.fromkeys((*self.claimed, *self.assigned)))
 
 
 def unlanded_paths(trust: Trust, snapshot: Snapshot, forks: Iterable[str]) -> set[str]:
@@ -49,4 +57,4 @@ def staged_change(trust: Trust) -> Change:
     if trust.head_forks:
         touched &= unlanded
     inert = leftovers(trust, store.index, unlanded, history.committing_parents(store.repo))
-    return Change(store.index, touched - inert, touched | unlanded)
+    return Change(store.index, touched - inert, touched | unlanded, forks=trust.head_forks)

@@ -1,23 +1,26 @@
 """Carrying out plans on a change, and holding each result to its receipt."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from enum import Enum, auto
+from typing import NamedTuple
 
+from receipt_checker import globs
 from receipt_checker.engine import parallel
 from receipt_checker.engine.change import Change
+from receipt_checker.engine.lifetimes import Landed
 from receipt_checker.errors import CannotCheck
 from receipt_checker.files import BaseFiles
 from receipt_checker.receipts import store as receipts
 from receipt_checker.receipts.confirmations import confirmer
 from receipt_checker.receipts.names import parse_name, slot_of
 from receipt_checker.receipts.statement import receipt_for
-from receipt_checker.results import Finding, Result, Verdict
+from receipt_checker.results import Finding, Result, Settled, Verdict
 from receipt_checker.tasks.plan import Plan
 from receipt_checker.tasks.runner import Bound, Judged, Runner
+from receipt_checker.tasks.task import Lifetime
 from receipt_checker.trust.boundary import Trust
 
-_SUPPLY = "Run receipt-checker stage --all, and commit what it stages."
 _RECEIPT_PROBLEMS = {
     receipts.INVALID: "{} is unreadable, or says something other than what was recomputed.",
     receipts.STALE: "its receipts are for other bytes, rules or inputs.",
@@ -25,41 +28,50 @@ _RECEIPT_PROBLEMS = {
 }
 
 # What a worker hands back for a plan, which itself cannot cross to another process.
-_Answer = tuple[Result, tuple[Bound, ...]] | CannotCheck
+_Answer = tuple[Result, tuple[Bound, ...]] | Settled | CannotCheck
 
 
 class Receipts(Enum):
     """What a gate asks of an accepted artifact's receipt."""
 
     IGNORE = auto()
+    CLOSING = auto()  # Only a task that is done once needs one.
     ADDABLE = auto()  # It may be absent, but no wrong one may sit at its name.
-    REQUIRE = auto()
+    REQUIRE = auto()  # For what has landed, one from earlier rules or inputs will do.
+    CURRENT = auto()
 
 
-def evaluate(
-    trust: Trust, change: Change, plans: Sequence[Plan[BaseFiles]], need: Receipts
-) -> tuple[list[Judged[BaseFiles]], list[str]]:
-    """The judgements, and an error for each task that cannot be checked."""
+class Evaluated(NamedTuple):
+    """What came of some plans. There is an error for each task that cannot be checked."""
+
+    judged: list[Judged[BaseFiles]]
+    settled: list[Settled]
+    errors: list[str]
+
+
+def evaluate(trust: Trust, change: Change, plans: Sequence[Plan[BaseFiles]], need: Receipts) -> Evaluated:
+    found = Evaluated([], [], [])
     if not plans:
-        return [], []
+        return found
     evaluation = _Evaluation(trust, change, need)
     change.snapshot.prefetch(evaluation.paths_of(plans))
     trust.snapshot.prefetch(_base_paths(trust, plans))
     answers = parallel.in_batches(evaluation.answers, plans, trust.store, change.snapshot)
-    judged, errors = [], []
     for plan, answer in zip(plans, answers, strict=True):
-        if isinstance(answer, CannotCheck):
-            errors.append(str(answer))
-        else:
-            judged.append(Judged(plan, *answer))
-    return judged, list(dict.fromkeys(errors))
+        if isinstance(answer, Settled):
+            found.settled.append(answer)
+        elif not isinstance(answer, CannotCheck):
+            found.judged.append(Judged(plan, *answer))
+        elif str(answer) not in found.errors:
+            found.errors.append(str(answer))
+    return found
 
 
 def _base_paths(trust: Trust, plans: Sequence[Plan[BaseFiles]]) -> Iterator[str]:
-    tasks = {plan.task for plan in plans}
-    for path in trust.snapshot.paths():
-        if any(task in tasks for task, _ in trust.readers.of(path)):
-            yield path
+    read = globs.PatternIndex(
+        (pattern, True) for pattern in {read.pattern for plan in plans for read in plan.reads}
+    )
+    yield from filter(read.owners, trust.snapshot.paths())
 
 
 class _Evaluation:
@@ -68,14 +80,16 @@ class _Evaluation:
     def __init__(self, trust: Trust, change: Change, need: Receipts) -> None:
         self._change = change
         self._need = need
+        self._landed = Landed(trust, change)
         self._held = held = receipts.ReceiptStore(change.snapshot)
         self._newly_confirmed = {parse_name(path) for path in change.uncommitted if path.endswith(".dsse")}
-        self._broken: dict[str, CannotCheck] = {}
+        self._broken: dict[Hashable, CannotCheck] = {}
         self._runner = Runner(
             change.snapshot,
             lambda task: confirmer(task, held),
-            defer_code=trust.on_server and not trust.store.repo.flag("receipt-checker.allowCommands"),
-            defer_missing_content=trust.on_server,
+            trust.may_run,
+            trust.on_server,
+            change.previous,
         )
 
     def paths_of(self, plans: Sequence[Plan[BaseFiles]]) -> Iterator[str]:
@@ -85,15 +99,17 @@ class _Evaluation:
 
     def answers(self, batch: Sequence[Plan[BaseFiles]]) -> list[_Answer]:
         self._change.snapshot.read_ahead(self.paths_of(batch))
-        return [self._broken.get(plan.task.id) or self._answer(plan) for plan in batch]
+        return [self._landed.settled(plan) or self._answer(plan) for plan in batch]
 
     def _answer(self, plan: Plan[BaseFiles]) -> _Answer:
-        try:
-            judged = self._runner.judge(plan)
-            return self._result(judged), judged.bound
-        except CannotCheck as error:
-            self._broken[plan.task.id] = error
-            return error
+        instance = (plan.task, *(plan.values or {}).values())
+        if instance not in self._broken:
+            try:
+                judged = self._runner.judge(plan)
+                return self._result(judged), judged.bound
+            except CannotCheck as error:
+                self._broken[instance] = error
+        return self._broken[instance]
 
     def _result(self, judged: Judged[BaseFiles]) -> Result:
         if (
@@ -108,19 +124,30 @@ class _Evaluation:
         if result.task in self._change.claimed:
             strict = tuple(replace(check, unknown_allowed=False) for check in result.checks)
             result = replace(result, checks=strict)
-        return self._with_receipt(judged) if result.accepted and self._need is not Receipts.IGNORE else result
+        return self._with_receipt(judged) if result.accepted and self._asks_of(judged.plan) else result
+
+    def _asks_of(self, plan: Plan[BaseFiles]) -> bool:
+        return (
+            plan.task.lifetime is Lifetime.ONCE
+            if self._need is Receipts.CLOSING
+            else self._need is not Receipts.IGNORE
+        )
 
     def _with_receipt(self, judged: Judged[BaseFiles]) -> Result:
-        required = self._need is Receipts.REQUIRE and not self._is_uncommitted(judged.plan)
-        if not (required or self._held.names(slot_of(judged.plan))):
-            return judged.result
+        plan, result, _ = judged
+        required = self._need is not Receipts.ADDABLE and not self._is_uncommitted(plan)
+        if not (required or self._held.names(slot_of(plan))):
+            return result
         receipt = receipt_for(judged)
         code = self._held.problem(receipt)
         if code is None:
-            return replace(judged.result, receipt=receipt.path)
-        if required or code == receipts.INVALID:
-            return _with_receipt_problem(judged.result, code, receipt.path)
-        return judged.result
+            return replace(result, receipt=receipt.path)
+        if code != receipts.INVALID:
+            if self._need is not Receipts.CURRENT and (earlier := self._landed.earlier_receipt(plan, result)):
+                return replace(result, receipt=earlier)
+            if not (required and plan.rules.needs_receipts(plan.task)):
+                return result
+        return _with_receipt_problem(judged, code, receipt.path)
 
     def _is_uncommitted(self, plan: Plan[BaseFiles]) -> bool:
         is_new = any(path in self._change.uncommitted for path in plan.delivered)
@@ -128,16 +155,21 @@ class _Evaluation:
 
     def _without_stand_in(self, judged: Judged[BaseFiles]) -> Result:
         """No receipt speaks for the deferred checks. That is the reason, unless another check blocks."""
-        checks = judged.result.checks
-        waiting = tuple(replace(check, unknown_allowed=True) if check.deferred else check for check in checks)
-        result = replace(judged.result, checks=waiting)
+        checks, result = judged.result.checks, judged.result.without_deferred()
         if not result.accepted:
             return result
+        if earlier := self._landed.earlier_receipt(judged.plan, result):
+            return replace(result, receipt=earlier)
         hopeful = tuple(replace(check, verdict=Verdict.PASS) if check.deferred else check for check in checks)
         receipt = receipt_for(judged._replace(result=replace(judged.result, checks=hopeful)))
-        return _with_receipt_problem(result, self._held.problem(receipt) or receipts.INVALID, receipt.path)
+        return _with_receipt_problem(
+            judged._replace(result=result), self._held.problem(receipt) or receipts.INVALID, receipt.path
+        )
 
 
-def _with_receipt_problem(result: Result, code: str, path: str) -> Result:
-    message = f"{_RECEIPT_PROBLEMS[code].format(path)} {_SUPPLY}"
+def _with_receipt_problem(judged: Judged[BaseFiles], code: str, path: str) -> Result:
+    task, result = judged.plan.task, judged.result
+    option = f"--task {task.id}" if task.lifetime is Lifetime.ONCE and code != receipts.INVALID else "--all"
+    problem = _RECEIPT_PROBLEMS[code].format(path)
+    message = f"{problem} Run receipt-checker stage {option}, and commit what it stages."
     return replace(result, findings=(Finding(code, message, expected=path, path=result.artifact),))

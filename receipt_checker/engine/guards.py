@@ -1,6 +1,6 @@
 """Blocks that come from no check: files with no task, manifests in the change, and stray receipts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from receipt_checker import globs
@@ -24,7 +24,7 @@ def of_files(trust: Trust, change: Change, landing: Landing) -> list[Result]:
     present = sorted(path for path in change.touched if path in change.snapshot.entries)
     return [
         *(_invalid(error) for error in landing.problems() if error.path in change.touched),
-        *_unclaimed(trust, present, landing),
+        *_unclaimed(trust, change, present, landing),
         *_orphans(trust, change, present),
     ]
 
@@ -34,16 +34,16 @@ def of_agents(trust: Trust, change: Change, refused: Iterable[Result]) -> Iterat
     rules = trust.rules.policy.agents
     already = {result.artifact for result in refused}
     for path in sorted(set(change.by_agent).intersection(change.touched)):
-        needs_task = globs.matches_any(rules.require_task, path) and path in change.snapshot.entries
+        needs_task = _lies_in(rules.require_task, path, change.snapshot)
         if globs.matches_any(rules.forbid, path):
             yield block("forbidden_path", path, _FORBIDDEN)
-        elif needs_task and path not in already and not trust.rules.claiming(path):
+        elif needs_task and path not in already and not _has_task(trust, change, path):
             yield _no_task(path, trust, "an agent's file")
 
 
 def unknown_tasks(trust: Trust, change: Change) -> Iterator[Result]:
     tasks = trust.rules.tasks
-    for name in dict.fromkeys((*change.claimed, *change.assigned)):
+    for name in change.named:
         if name not in tasks:
             message = f"there is no task {name!r} {trust.where}; {nearest(name, tasks)}"
             yield block("unknown_task", None, message, name)
@@ -51,9 +51,20 @@ def unknown_tasks(trust: Trust, change: Change) -> Iterator[Result]:
 
 def is_known(trust: Trust, slot: Slot, snapshot: Snapshot) -> bool:
     task = trust.rules.tasks.get(slot.task)
-    if task is None or task.together != (slot.artifact is None):
+    if task is None or task.has_one_receipt != (slot.artifact is None):
         return False
     return any(map(task.claim, snapshot.paths() if slot.artifact is None else [slot.artifact]))
+
+
+def _lies_in(patterns: Sequence[str], path: str, snapshot: Snapshot) -> bool:
+    """A link in the place of a folder would put files there that nothing has seen."""
+    hides = snapshot.may_hide_folder(path) and any(globs.could_hold(path, pattern) for pattern in patterns)
+    return hides or (path in snapshot.entries and globs.matches_any(patterns, path))
+
+
+def _has_task(trust: Trust, change: Change, path: str) -> bool:
+    named = filter(None, map(trust.rules.tasks.get, change.named))
+    return bool(trust.rules.claiming(path)) or any(task.claim(path) for task in named)
 
 
 def _no_task(path: str, trust: Trust, who: str) -> Result:
@@ -71,11 +82,11 @@ def _invalid(error: BrokenRules) -> Result:
     return replace(block("invalid_manifest", error.path, "", task), findings=findings)
 
 
-def _unclaimed(trust: Trust, paths: Iterable[str], landing: Landing) -> Iterator[Result]:
+def _unclaimed(trust: Trust, change: Change, paths: Iterable[str], landing: Landing) -> Iterator[Result]:
     if not (landing.drafts or trust.rules.policy.require_task):
         return
     for path in paths:
-        if path.startswith(globs.OWN_DIRS) or trust.rules.claiming(path):
+        if path.startswith(globs.OWN_DIRS) or _has_task(trust, change, path):
             continue
         if draft := next(landing.drafts_claiming(path), None):
             message = (
@@ -83,7 +94,7 @@ def _unclaimed(trust: Trust, paths: Iterable[str], landing: Landing) -> Iterator
                 "The task has to be merged or pushed there first, without this file."
             )
             yield block("untrusted_manifest", path, message, draft.id)
-        elif globs.matches_any(trust.rules.policy.require_task, path):
+        elif _lies_in(trust.rules.policy.require_task, path, change.snapshot):
             yield _no_task(path, trust, "a file")
 
 

@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
-from receipt_checker.engine import guards
+from receipt_checker.engine import effects, guards
+from receipt_checker.engine.both_ways import BothWays
 from receipt_checker.engine.change import Change
 from receipt_checker.engine.evaluation import Receipts, evaluate
 from receipt_checker.engine.landing import Landing
+from receipt_checker.engine.lifetimes import with_receipt_claims
 from receipt_checker.engine.selection import Scope, select
 from receipt_checker.files import BaseFiles, sha256
 from receipt_checker.receipts.names import parse_name
@@ -33,17 +35,27 @@ def review(
     trust: Trust, change: Change, scope: Scope, receipts: Receipts, shard: Shard = WHOLE
 ) -> tuple[Report, list[Judged[BaseFiles]]]:
     """The report, and the judgements in it, from which receipts and checkpoints are made."""
-    trust.require_sound(() if change.claimed or change.assigned else change.touched)
+    trust.require_sound(() if change.named else change.touched)
+    change = with_receipt_claims(trust, change)
     landing = Landing(trust, change)
     plans, notes = select(trust, change, scope)
-    judged, errors = evaluate(trust, change, [plan for plan in plans if shard.holds(plan.paths[0])], receipts)
+    found = evaluate(trust, change, [plan for plan in plans if shard.holds(plan.paths[0])], receipts)
+    judged = list(map(BothWays(trust, change, landing).amended, found.judged))
     refused = [] if scope is Scope.NAMED else guards.of_files(trust, change, landing)
     refused += [*guards.of_agents(trust, change, refused), *guards.unknown_tasks(trust, change)]
     results = (*(item.result for item in judged), *(item for item in refused if shard.holds(item.artifact)))
     if _has_stray_receipt(trust, change, results):
         notes.append(_PRUNE)
-    report = Report(trust.base, results, (*notes, *trust.notes()), errors=tuple(errors))
-    return landing.announced_in(report), judged
+    inputs = {file.path for item in judged for file in item.bound if file.source == "change"}
+    report = Report(
+        trust.base,
+        results,
+        (*notes, *trust.notes()),
+        errors=tuple(found.errors),
+        settled=tuple(found.settled),
+        changed_inputs=tuple(sorted(inputs.intersection(change.unlanded))),
+    )
+    return effects.announced(trust, change, landing, report), judged
 
 
 def _has_stray_receipt(trust: Trust, change: Change, results: tuple[Result, ...]) -> bool:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
+from functools import cache
 
 from receipt_checker import globs
 from receipt_checker.engine.change import Change
@@ -11,7 +12,7 @@ from receipt_checker.git.snapshots import Snapshot
 from receipt_checker.receipts.names import parse_name
 from receipt_checker.tasks import units
 from receipt_checker.tasks.plan import Plan
-from receipt_checker.tasks.task import Task
+from receipt_checker.tasks.task import Lifetime, Task
 from receipt_checker.trust.boundary import Trust
 
 ByTask = dict[Task, set[str]]
@@ -28,8 +29,8 @@ class Scope(Enum):
 def select(trust: Trust, change: Change, scope: Scope) -> tuple[list[Plan[BaseFiles]], list[str]]:
     """The plans, each once and task by task, and a note for each artifact that is skipped."""
     tasks = trust.rules.tasks
-    named = [tasks[name] for name in {*change.claimed, *change.assigned} if name in tasks]
-    plans, skipped = whole_plans(trust, change.snapshot, named), list[str]()
+    named = [tasks[name] for name in change.named if name in tasks]
+    plans, skipped = whole_plans(trust, change, named), list[str]()
     if scope is Scope.TOUCHED:
         plans += _touched(trust, change, {})
     elif scope is Scope.EVERYTHING:
@@ -49,42 +50,62 @@ def delivered(trust: Trust, snapshot: Snapshot, paths: Iterable[str] | None = No
             found[task].add(path)
     for link in snapshot.links(paths):
         for task in trust.rules.tasks.values():
-            if hidden := set(_hidden_by(link, task, snapshot)):
+            if task.lifetime is not Lifetime.ONCE and (hidden := set(_hidden_by(link, task, snapshot))):
                 found[task] |= hidden
     return found
 
 
-def whole_plans(trust: Trust, snapshot: Snapshot, tasks: list[Task]) -> list[Plan[BaseFiles]]:
+def whole_plans(trust: Trust, change: Change, tasks: list[Task]) -> list[Plan[BaseFiles]]:
     """Everything that these tasks ask for, delivered or not."""
+    snapshot, base = change.snapshot, trust.snapshot
     present = delivered(trust, snapshot) if tasks else {}
-    return [
-        Plan(trust.rules, task.id, paths)
-        for task in tasks
-        for paths in units.whole(task, present.get(task, ()))
-    ]
+    plans: list[Plan[BaseFiles]] = []
+    for task in tasks:
+        paths = (
+            filter(task.claim, snapshot.paths()) if task.lifetime is Lifetime.ONCE else present.get(task, ())
+        )
+        # A claim that has landed does not answer for inputs that landed beside it.
+        called_for = set() if change.previous else units.called_for(task, base, snapshot)
+        found = units.whole(task, paths, called_for - base.entries.keys())
+        plans += (Plan(trust.rules, task.id, group) for group in found)
+    return plans
 
 
 def _touched(trust: Trust, change: Change, also: ByTask) -> list[Plan[BaseFiles]]:
-    selected = delivered(trust, change.snapshot, change.touched)
+    snapshot = change.snapshot
+    present = cache(lambda: delivered(trust, snapshot))
+    selected = delivered(trust, snapshot, change.touched)
+    deleted = {
+        task: {
+            path for path in paths - snapshot.entries.keys() if task.lets_go(path) and not snapshot.get(path)
+        }
+        for task, paths in selected.items()
+    }
     for task, paths in also.items():
         selected[task] |= paths
-    entire = {task for path in change.touched for task, read in trust.readers.of(path) if read.from_change}
     for task, path in _named_by_receipts(trust, change):
-        if path is None:
-            entire.add(task)
-        else:
-            selected[task].add(path)
-    entire |= {task for task in selected if task.together}
-    everything = delivered(trust, change.snapshot) if entire else {}
-    for task in entire:
-        selected[task] |= everything.get(task, set())
-        if task.together and selected[task]:
-            selected[task] |= units.lacking(units.named_paths(task), selected[task])
-    return [
-        Plan(trust.rules, task.id, paths)
-        for task, found in selected.items()
-        for paths in units.grouped(task, found)
-    ]
+        selected[task] |= present()[task] if path is None else {path}
+    for task, inputs in _touched_inputs(trust, change).items():
+        plans = (Plan(trust.rules, task.id, (path,)) for path in present()[task])
+        selected[task].update(plan.paths[0] for plan in plans if not inputs.isdisjoint(plan.delivered))
+    found: list[Plan[BaseFiles]] = []
+    for task, paths in selected.items():
+        if task.together:
+            keys = {units.key(task, path) for path in paths}
+            paths.update(path for path in present()[task] if units.key(task, path) in keys)
+        groups = units.grouped(task, paths - deleted.get(task, set()))
+        found += (Plan(trust.rules, task.id, units.completed(task, group)) for group in groups)
+    return found
+
+
+def _touched_inputs(trust: Trust, change: Change) -> ByTask:
+    """The inputs that tasks read from the change, and that it touches."""
+    found: ByTask = defaultdict(set)
+    for path in change.touched:
+        for task, read in trust.readers.of(path):
+            if read.from_change:
+                found[task].add(path)
+    return found
 
 
 def _everything(trust: Trust, change: Change) -> tuple[list[Plan[BaseFiles]], list[str]]:
@@ -107,9 +128,9 @@ def _named_by_receipts(trust: Trust, change: Change) -> Iterator[tuple[Task, str
     for path in change.touched:
         slot = parse_name(path)
         task = trust.rules.tasks.get(slot.task) if slot else None
-        if slot is None or task is None:
+        if slot is None or task is None or task.lifetime is Lifetime.ONCE:
             continue
-        if slot.artifact is None and task.together:
+        if slot.artifact is None and task.has_one_receipt:
             yield task, None
         # Removing the receipt of a file that is not there claims nothing.
         elif (

@@ -1,5 +1,6 @@
-"""A commit message's trailers, and the tasks that they claim."""
+"""The tasks that a commit message's trailers, or the environment, name."""
 
+import os
 import re
 
 CLAIM = "completes-task"
@@ -27,3 +28,7 @@ def claims(message: str) -> list[str]:
             listed, _, _ = value.partition("(")
             claimed += listed.replace(",", " ").split() or [""]
     return claimed
+
+
+def assigned_by_environment() -> list[str]:
+    return os.environ.get("RECEIPT_CHECKER_TASK", "").replace(",", " ").split()

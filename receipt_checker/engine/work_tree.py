@@ -19,7 +19,7 @@ def disk_change(trust: Trust, assigned: Sequence[str], every_file: bool = False)
     # A leftover receipt is for the commit gate to raise: it is no delivery.
     touched = {path for path in unlanded if not path.startswith(globs.RECEIPTS_DIR)}
     uncommitted = snapshot.differing(trust.store.at(trust.store.repo.head))
-    return Change(snapshot, touched, unlanded, assigned, uncommitted=uncommitted)
+    return Change(snapshot, touched, unlanded, assigned, uncommitted=uncommitted, forks=trust.head_forks)
 
 
 def unstaged_change(trust: Trust) -> Change:
@@ -37,13 +37,14 @@ def unstaged_change(trust: Trust) -> Change:
 
 def _on_disk(trust: Trust, tasks: Collection[Task], rest: bool) -> Snapshot:
     named = {read.pattern for task, read in trust.readers.reads if read.from_change and task in tasks}
+    claimed = globs.PatternIndex((pattern, task) for task in tasks for pattern in task.artifacts)
     named.update(*map(units.named_paths, tasks))
 
     def wanted(path: str) -> bool:
         if path.startswith(globs.OWN_DIRS):
             return path.endswith(".dsse") or path.startswith(globs.RULES_DIR)
-        users = (*trust.rules.claiming(path), *(task for task, _ in trust.readers.of(path)))
-        return path in named or _is_attributes(path) or any(task in tasks for task in users)
+        is_read = any(task in tasks for task, _ in trust.readers.of(path))
+        return is_read or _is_attributes(path) or any(task.claim(path) for task in claimed.owners(path))
 
     return on_disk(trust.store, wanted, trust.rules.limits.max_bytes, named, rest)
 

@@ -1,7 +1,6 @@
 """Everything that a task's checks may read besides the artifact."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
 
 from receipt_checker import formats, globs
@@ -12,6 +11,7 @@ from receipt_checker.formats.document import Document
 from receipt_checker.formats.locations import Location
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.limits import Limits
+from receipt_checker.params import Values, fill
 from receipt_checker.tables.columns import Columns, Table, extract
 
 T = TypeVar("T")
@@ -65,29 +65,43 @@ class Sources(NamedTuple):
     limits: Limits
     confirmed: Confirmer
     cache: dict[Hashable, Any]
-    params: Mapping[str, str] = MappingProxyType({})
+    params: Values
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Work that all of a task's artifacts share."""
-        if key not in self.cache:
-            self.cache[key] = compute()
-        value: T = self.cache[key]
+        """Work that a task's artifacts share, as long as their parameters are the same."""
+        return self.shared(key, self.params, compute)
+
+    def shared(self, key: Hashable, depends_on: object, compute: Callable[[], T]) -> T:
+        """Work that is done again only when what it depends on changes. Only its latest value is kept."""
+        if key not in self.cache or self.cache[key][0] != depends_on:
+            self.cache.pop(key, None)
+            self.cache[key] = (depends_on, compute())
+        value: T = self.cache[key][1]
         return value
 
-    def broken(self, problem: str) -> BrokenSource:
+    def fill(self, text: str) -> str:
+        return fill(text, self.params)
+
+    @property
+    def input_paths(self) -> list[str]:
+        return [source.path for source in self.inputs.values()]
+
+    def broken(self, problem: str, from_change: bool = False) -> BrokenSource:
+        if from_change:
+            return BrokenSource(self.task, problem, "That input is read from the change, so repair it there.")
         advice = f"This is no fault of the artifact. The task's owner has to repair it {self.where}."
         return BrokenSource(self.task, problem, advice)
 
     def file(self, path: str, from_change: bool = False) -> File:
         found = (self.change if from_change else self.base).get(path)
         if found is None:
-            raise self.broken(
-                f"it reads {path}, which is not {'in the change' if from_change else self.where}"
-            )
+            where = "in the change" if from_change else self.where
+            raise self.broken(f"it reads {path}, which is not {where}", from_change)
         if not isinstance(found, File):
-            raise self.broken(f"it reads {path}, but {found.description}")
+            raise self.broken(f"it reads {path}, but {found.description}", from_change)
         if found.size > self.limits.max_bytes:
-            raise self.broken(f"{path} has {found.size:,} bytes, over the limit of {self.limits.max_bytes:,}")
+            problem = f"{path} has {found.size:,} bytes, over the limit of {self.limits.max_bytes:,}"
+            raise self.broken(problem, from_change)
         return found
 
     def matching(self, pattern: str) -> list[str]:
@@ -102,24 +116,27 @@ class Sources(NamedTuple):
             self.file(pattern)
             return [pattern]
 
-        return self.once(("matching", pattern), find)
+        return self.shared(("matching", pattern), None, find)
 
     def digest(self, path: str, from_change: bool = False) -> str:
-        return self.once(("digest", path, from_change), lambda: self.file(path, from_change).sha256())
+        return self.shared(("digest", path, from_change), None, lambda: self.file(path, from_change).sha256())
 
     def parse(self, path: str, name: str, options: ReadOptions, from_change: bool = False) -> Document:
         data = self.file(path, from_change).read()
-        self.cache["digest", path, from_change] = sha256(data)
+        self.shared(("digest", path, from_change), None, lambda: sha256(data))
         try:
             return formats.read(data, name, options._replace(max_bytes=self.limits.max_bytes, is_input=True))
         except BadData as error:
-            raise self.broken(f"{_place(path, error.line)} is not valid {name}: {error}") from error
+            raise self.broken(
+                f"{_place(path, error.line)} is not valid {name}: {error}", from_change
+            ) from error
 
     def document(self, name: str, structured: bool = True) -> Document:
         source = self.inputs[name]
         options = source.options._replace(structured=structured)
-        return self.once(
+        return self.shared(
             ("input", name, structured),
+            source.path,
             lambda: self.parse(source.path, source.format, options, source.from_change),
         )
 
@@ -131,7 +148,8 @@ class Sources(NamedTuple):
             first = findings.shown[0]
             place = locations.parse(first.at or "$")
             raise self.broken(
-                f"{_place(source.path, document.positions([place])[place].line)}: {first.message}"
+                f"{_place(source.path, document.positions([place])[place].line)}: {first.message}",
+                source.from_change,
             )
         return table
 

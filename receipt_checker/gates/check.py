@@ -1,5 +1,8 @@
 """`check`: the staged change, the whole index, or a commit as a push or CI would judge it."""
 
+from collections.abc import Sequence
+
+from receipt_checker.engine.lifetimes import claimed_by_environment
 from receipt_checker.engine.review import WHOLE, Shard
 from receipt_checker.engine.selection import Scope
 from receipt_checker.gates import audit, committed, startup_cache
@@ -17,16 +20,18 @@ def check(
     everything: bool = False,
     fetch_base: bool = False,
     shard: Shard = WHOLE,
+    claimed: Sequence[str] = (),
 ) -> Report:
     tip = store.repo.head if revision is None else commit_named(store.repo, revision)
-    if revision is None and base is None and not (everything or fetch_base):
+    if revision is None and base is None and not (everything or fetch_base or claimed):
         trust, summary = startup_cache.commit_trust(store)
         if startup_cache.concerns_no_task(trust, summary):
             return Report(trust.base, notes=tuple(trust.notes()))
     else:
         trust = bases.for_revision(store, base, revision or "HEAD", tip, fetch_base)
     if revision is None or tip is None:
-        return audit.audit(trust, shard) if everything else check_staged(trust, shard)[0]
+        return audit.audit(trust, claimed, shard) if everything else check_staged(trust, claimed, shard)[0]
     if bases.is_base_itself(trust, tip):
-        return committed.check_whole(trust.at(tip), shard=shard)
-    return committed.check_branch(trust, tip, Scope.EVERYTHING if everything else Scope.TOUCHED, shard)
+        return committed.check_whole(trust.at(tip), claimed=claimed, shard=shard)
+    scope = Scope.EVERYTHING if everything else Scope.TOUCHED
+    return committed.check_branch(trust, tip, scope, [*claimed, *claimed_by_environment(trust)], shard)

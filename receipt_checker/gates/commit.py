@@ -7,6 +7,7 @@ from receipt_checker.engine import trailers
 from receipt_checker.engine.agent_marks import agent_is_committing
 from receipt_checker.engine.change import Change, staged_change
 from receipt_checker.engine.evaluation import Receipts
+from receipt_checker.engine.lifetimes import claimed_by_environment
 from receipt_checker.engine.review import WHOLE, Shard, review
 from receipt_checker.engine.selection import Scope
 from receipt_checker.files import BaseFiles
@@ -19,18 +20,20 @@ from receipt_checker.tasks.runner import Judged
 from receipt_checker.trust.boundary import Trust
 
 
-def check_staged(trust: Trust, shard: Shard = WHOLE) -> tuple[Report, list[Judged[BaseFiles]]]:
-    change = _staged(trust, "")
+def check_staged(
+    trust: Trust, claimed: Sequence[str] = (), shard: Shard = WHOLE
+) -> tuple[Report, list[Judged[BaseFiles]]]:
+    change = _staged(trust, "", [*claimed, *claimed_by_environment(trust)])
     report, judged = review(trust, change, Scope.TOUCHED, Receipts.ADDABLE, shard)
-    if not report.results and not set(report.changed_rules).intersection(change.touched):
+    if not (report.results or claimed) and not set(report.changed_rules).intersection(change.touched):
         # The branch's earlier edits to the rules were announced when they were committed.
         report = Report(trust.base, notes=tuple(trust.notes()), errors=report.errors)
     return report, judged
 
 
-def gate(trust: Trust, recorded_by: str) -> tuple[Report, int]:
+def gate(trust: Trust, recorded_by: str, claimed: Sequence[str] = ()) -> tuple[Report, int]:
     """The report, and how many receipts were staged. A blocked change gets none."""
-    report, judged = check_staged(trust)
+    report, judged = check_staged(trust, claimed)
     checkpoints.record(trust.store.repo.state_dir, judged, recorded_by)
     return supply(trust, report, judged, repair=False) if report.accepted else (report, 0)
 
@@ -55,17 +58,17 @@ def with_receipt(judged: Judged[BaseFiles]) -> Judged[BaseFiles]:
 
 
 def check_message(trust: Trust, message: str) -> Report:
-    """The commit-msg gate. It is too late to stage a receipt here, so none is asked for."""
-    change = _staged(trust, message)._replace(unlanded=())
-    report, _ = review(trust, change, Scope.NAMED, Receipts.IGNORE)
+    """The commit-msg gate. It is too late to stage receipts, so only one that ends a task is asked for."""
+    change = _staged(trust, message, trailers.claims(message))
+    report, _ = review(trust, change, Scope.NAMED, Receipts.CLOSING)
     note = f"The commit message claims {', '.join(change.claimed)}, so every artifact of that has to PASS."
-    return replace(report, notes=(note,) if change.claimed else ())
+    return replace(report, notes=(note,) if change.claimed else (), changed_rules=(), effects=())
 
 
-def _staged(trust: Trust, message: str) -> Change:
+def _staged(trust: Trust, message: str, claimed: Sequence[str]) -> Change:
     change = staged_change(trust)
     by_agent = change.touched if agent_is_committing(trust, message) else ()
-    return change._replace(claimed=trailers.claims(message), by_agent=by_agent)
+    return change._replace(claimed=claimed, by_agent=by_agent)
 
 
 def _lacks_only_a_receipt(result: Result) -> bool:

@@ -1,6 +1,6 @@
 """Judging a commit that already exists. The push gate, the server and `check --commit` all come here."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from receipt_checker.engine import trailers
@@ -13,47 +13,68 @@ from receipt_checker.engine.selection import Scope
 from receipt_checker.git import history
 from receipt_checker.git.history import Commit
 from receipt_checker.git.refs import Update
+from receipt_checker.git.snapshots import Snapshot
 from receipt_checker.globs import RULES_DIR
 from receipt_checker.results import Report
 from receipt_checker.tasks.rulebook import manifest_path
+from receipt_checker.tasks.task import Lifetime
 from receipt_checker.trust.base import Arrival
 from receipt_checker.trust.boundary import Trust
 
 
-def check_branch(trust: Trust, tip: str, scope: Scope = Scope.TOUCHED, shard: Shard = WHOLE) -> Report:
+def check_branch(
+    trust: Trust, tip: str, scope: Scope = Scope.TOUCHED, claimed: Sequence[str] = (), shard: Shard = WHOLE
+) -> Report:
     """A commit that is to be merged into the base."""
     forks = forks_of(trust, tip)
     if forks == [tip] and scope is Scope.TOUCHED:
         return Report(trust.base, notes=(f"This commit is already {trust.where}, so it changes nothing.",))
     unlanded = unlanded_paths(trust, trust.store.at(tip), forks)
-    change = _change(trust, tip, unlanded, unlanded, _new_commits(trust, tip))
-    return review(trust, change, scope, Receipts.REQUIRE, shard)[0]
+    change = _change(trust, tip, unlanded, unlanded, _new_commits(trust, tip), claimed)
+    return review(trust, change._replace(forks=forks), scope, Receipts.REQUIRE, shard)[0]
 
 
-def check_arrival(trust: Trust, tip: str, arrival: Arrival) -> Report:
+def check_arrival(trust: Trust, tip: str, arrival: Arrival, claimed: Sequence[str] = ()) -> Report:
     """A pushed commit. Where it replaces the base's tip, `trust` is that tip."""
     if arrival is Arrival.BESIDE:
-        return check_branch(trust, tip)
+        return check_branch(trust, tip, claimed=claimed)
     if arrival is Arrival.CREATES:
         return check_whole(trust, first_push=True)
     differing = trust.store.at(tip).differing(trust.snapshot)
-    change = _change(trust, tip, differing, differing, _new_commits(trust, tip))
+    change = _change(trust, tip, differing, differing, _new_commits(trust, tip), claimed)
     return review(trust, change, Scope.TOUCHED, Receipts.REQUIRE)[0]
 
 
-def check_whole(trust: Trust, first_push: bool = False, shard: Shard = WHOLE) -> Report:
+def check_whole(
+    trust: Trust, first_push: bool = False, claimed: Sequence[str] = (), shard: Shard = WHOLE
+) -> Report:
     """The base's own tip, by its own tasks."""
     assert trust.base is not None
     newest, *older = history.commits(
         trust.store.repo, [trust.base.commit], None, limit=-1 if first_push else 1
     )
-    claimed = trailers.claims(newest.message)
-    # An imported history may claim tasks that have since been retired.
-    claimed += (name for item in older for name in trailers.claims(item.message) if name in trust.rules.tasks)
+    landed_claims = [name for commit in (newest, *older) for name in trailers.claims(commit.message)]
+    # An imported history, may claim tasks that have since been retired.
+    retired = {
+        name for commit in older for name in trailers.claims(commit.message)
+    } - trust.rules.tasks.keys()
+    claimed = [*claimed, *(name for name in landed_claims if name not in retired)]
     rules = trust.snapshot.under(RULES_DIR) if first_push else ()
-    change = Change(trust.snapshot, rules, rules, claimed=claimed)
+    change = Change(trust.snapshot, rules, rules, claimed=claimed, previous=_previous(trust))
     report, _ = review(trust, change, Scope.EVERYTHING, Receipts.REQUIRE, shard)
-    return Report(report.base, report.results, tuple(trust.notes()), errors=report.errors)
+    return replace(report, notes=tuple(trust.notes()), changed_rules=(), effects=())
+
+
+def _previous(trust: Trust) -> Snapshot:
+    """The base before its last commit. What that commit settled may have passed no gate."""
+    assert trust.base is not None
+    store = trust.store
+    parent = history.first_parent(store.repo, trust.base.commit)
+    if parent is None or store.objects.commit_of(parent):
+        return store.at(parent)
+    if any(task.lifetime is not Lifetime.STANDING for task in trust.rules.tasks.values()):
+        raise history.too_shallow(store.repo, trust.base, "the commit before this one")
+    return trust.snapshot
 
 
 def check_range(trust: Trust, start: str, tip: str) -> Report:
@@ -61,12 +82,13 @@ def check_range(trust: Trust, start: str, tip: str) -> Report:
     repo, snapshot = trust.store.repo, trust.store.at(tip)
     starts = history.merge_bases(repo, start, tip) or [start]
     in_range = set().union(*(snapshot.differing(trust.store.at(fork)) for fork in starts))
-    unlanded = unlanded_paths(trust, snapshot, forks_of(trust, tip))
+    forks = forks_of(trust, tip)
+    unlanded = unlanded_paths(trust, snapshot, forks)
     landed = snapshot.entries.keys() - snapshot.differing(trust.snapshot)
     change = _change(
         trust, tip, in_range & (unlanded | landed), unlanded, history.commits(repo, [tip], start)
     )
-    return review(trust, change, Scope.TOUCHED, Receipts.REQUIRE)[0]
+    return review(trust, change._replace(forks=forks), Scope.TOUCHED, Receipts.REQUIRE)[0]
 
 
 def each_ref(default: Trust, updates: Iterable[Update], check: Callable[[Update, str], Report]) -> Report:
@@ -85,17 +107,25 @@ def each_ref(default: Trust, updates: Iterable[Update], check: Callable[[Update,
         tuple(dict.fromkeys(path for report in reports for path in report.changed_rules)),
         tuple(dict.fromkeys(effect for report in reports for effect in report.effects)),
         tuple(dict.fromkeys(error for report in reports for error in report.errors)),
+        tuple(dict.fromkeys(item for report in reports for item in report.settled)),
+        tuple(dict.fromkeys(path for report in reports for path in report.changed_inputs)),
     )
 
 
-def _change(trust: Trust, tip: str, touched: set[str], unlanded: set[str], commits: list[Commit]) -> Change:
+def _change(
+    trust: Trust,
+    tip: str,
+    touched: set[str],
+    unlanded: set[str],
+    commits: list[Commit],
+    claimed: Sequence[str] = (),
+) -> Change:
     snapshot = trust.store.at(tip)
     inert = leftovers(trust, snapshot, touched, [tip])
     change = Change(snapshot, touched - inert, unlanded - inert, by_agent=changed_by_agents(trust, commits))
     claims = [(name, commit.oid) for commit in commits for name in trailers.claims(commit.message)]
-    return change._replace(
-        claimed=[name for name, oid in claims if not _is_retired(trust, change, name, oid)]
-    )
+    live = (name for name, oid in claims if not _is_retired(trust, change, name, oid))
+    return change._replace(claimed=[*live, *claimed])
 
 
 def _new_commits(trust: Trust, tip: str) -> list[Commit]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from receipt_checker.engine.lifetimes import claimed_by_environment
 from receipt_checker.gates import committed
 from receipt_checker.git.refs import Update
 from receipt_checker.git.snapshots import Store
@@ -16,6 +17,7 @@ def check_push(store: Store, remote: str, updates: Sequence[Update]) -> Report:
 
     def check(update: Update, tip: str) -> Report:
         trust, arrival = bases.for_pushed(default, remote, update, tip)
-        return committed.check_arrival(trust, tip, arrival)
+        claimed = claimed_by_environment(trust) if tip == store.repo.head else ()
+        return committed.check_arrival(trust, tip, arrival, claimed)
 
     return committed.each_ref(default, updates, check)

@@ -28,12 +28,9 @@ def check_receive(store: Store, updates: Sequence[Update]) -> Report:
 def _check(default: Trust, update: Update, tip: str) -> Report:
     trust, arrival = bases.for_received(default, update, tip)
     report = committed.check_arrival(trust, tip, arrival)
-    if arrival is bases.Arrival.REPLACES:
-        return _with(
-            report, [*unsigned_changes(trust, tip, replacing=True), *_new_to_lfs(trust, tip, report)]
-        )
-    if arrival is bases.Arrival.BESIDE and default.is_release(update.ref):
-        return _with(report, unsigned_changes(trust, tip, replacing=False))
+    replacing = arrival is bases.Arrival.REPLACES
+    if replacing or (arrival is bases.Arrival.BESIDE and default.is_release(update.ref)):
+        return _with(report, [*unsigned_changes(trust, tip, replacing), *_new_to_lfs(trust, tip, report)])
     return report
 
 

@@ -9,6 +9,7 @@ import json
 from typing import NamedTuple
 
 from receipt_checker import globs
+from receipt_checker.engine.trailers import assigned_by_environment
 from receipt_checker.files import sha256, write_atomically
 from receipt_checker.git.snapshots import Store, is_link
 from receipt_checker.trust import base as bases
@@ -39,7 +40,11 @@ def commit_trust(store: Store) -> tuple[Trust, Summary | None]:
 
 def concerns_no_task(trust: Trust, summary: Summary | None) -> bool:
     staged = trust.store.staged
-    if summary is None or any(entry and is_link(entry) for entry in staged.values()):
+    if (
+        summary is None
+        or assigned_by_environment()
+        or any(entry and is_link(entry) for entry in staged.values())
+    ):
         return False
     watched = globs.PatternIndex((pattern, True) for pattern in summary.patterns)
     if any(path.startswith(globs.OWN_DIRS) or watched.owners(path) for path in staged):

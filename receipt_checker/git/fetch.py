@@ -38,6 +38,11 @@ def deepen(repo: Repo, base: Base, tip: str) -> None:
             _fetch(repo, base.ref, [step], *_shallow_ends(repo))
 
 
+def deepen_by_one(repo: Repo, base: Base) -> None:
+    if repo.shallow and base.commit in _shallow_ends(repo):
+        _fetch(repo, base.ref, ["--deepen=1"], base.commit)
+
+
 def _shallow_ends(repo: Repo) -> list[str]:
     return (repo.common_dir / "shallow").read_text().split()
 

@@ -59,6 +59,12 @@ def committing_parents(repo: Repo) -> list[str]:
     return [repo.head, *merging] if repo.head else []
 
 
+def first_parent(repo: Repo, commit: str) -> str | None:
+    """As the commit itself names it. In a shallow clone, other commands hide a parent that is cut off."""
+    _, second_line, _ = repo.run("cat-file", "commit", commit).split(b"\n", 2)
+    return second_line.removeprefix(b"parent ").decode() if second_line.startswith(b"parent ") else None
+
+
 def distance(repo: Repo, tip: str, base: str) -> int:
     """How many commits of its own line `tip` has that `base` lacks."""
     return int(repo.text("rev-list", "--count", "--first-parent", tip, f"^{base}", "--"))

@@ -80,6 +80,9 @@ class Snapshot:
         mode, _ = self.entries.get(path, ("", ""))
         return mode
 
+    def is_stored(self, path: str) -> bool:
+        return self.mode(path).isdigit()
+
     def stored_size(self, paths: Iterable[str]) -> int:
         return sum(map(self.objects.size, self._blobs(paths)))
 

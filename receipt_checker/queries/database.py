@@ -35,7 +35,7 @@ def outline(
         with connected(sources) as connection:
             return guard.outline(connection, query, tables, names)
 
-    return sources.once(("query", query, with_artifact, names), inspect)
+    return sources.shared(("query", query, with_artifact), names, inspect)
 
 
 def select(query: str, sources: Sources, columns: Columns, params: Mapping[str, str]) -> Grid:
@@ -82,9 +82,9 @@ def exact_query(
     artifact_kinds: Mapping[str, str] | None,
 ) -> str:
     """The query with its text made exact. The first call for these kinds empties the table `artifact`."""
+    inputs = load_inputs(connection, outline(query, sources, artifact_kinds is not None, params), sources)
 
     def rewrite() -> str:
-        inputs = load_inputs(connection, outline(query, sources, artifact_kinds is not None, params), sources)
         names = {name for rows in inputs.values() for name in rows.kinds}
         if artifact_kinds is not None:
             relations.create_empty(connection, artifact_kinds)
@@ -92,17 +92,20 @@ def exact_query(
         exact = text.made_exact(connection, query, {*names, *(artifact_kinds or ())})
         return spelling.unpadded(connection, exact, dict(artifact_kinds or {}))
 
-    return sources.once(("exact", query, *(artifact_kinds or {}).items()), rewrite)
+    return sources.shared(("exact", query, *(artifact_kinds or {}).items()), sources.input_paths, rewrite)
 
 
 def load_inputs(connection: Any, query: guard.Outline, sources: Sources) -> dict[str, Relation]:
     inputs = {}
     for name in sorted(query.tables - {ARTIFACT}):
+        source = sources.inputs[name]
         try:
             inputs[name] = input_rows(name, sources)
-            sources.once(("loaded", name), partial(relations.load, connection, name, inputs[name]))
+            sources.shared(
+                ("loaded", name), source.path, partial(relations.load, connection, name, inputs[name])
+            )
         except BadData as error:
-            raise sources.broken(f"in {sources.inputs[name].path}, {error}") from error
+            raise sources.broken(f"in {source.path}, {error}", source.from_change) from error
     return inputs
 
 
@@ -113,7 +116,7 @@ def input_rows(name: str, sources: Sources) -> Relation:
         rest = relations.all_cells(sources.document(name), source.at, without=source.columns)
         return relations.relation(table, source.columns, rest)
 
-    return sources.once(("relation", name), read)
+    return sources.shared(("relation", name), sources.inputs[name].path, read)
 
 
 def cause(error: Exception) -> str:
@@ -159,7 +162,7 @@ def connected(sources: Sources) -> Iterator[Any]:
         raise MissingExtra.named("sql", "duckdb", f"Task {sources.task} has a query, which") from error
     limits = sources.limits
     try:
-        yield sources.once("connection", partial(_connect, limits))
+        yield sources.shared("connection", None, partial(_connect, limits))
     except Refused as error:
         raise sources.broken(f"its query {error}") from error
     except duckdb.InterruptException as error:

@@ -81,7 +81,7 @@ def _shape(query: str, sources: Sources, columns: Columns) -> tuple[str, dict[st
             names = {name: list(rows.kinds) for name, rows in inputs.items()}
             return typed, shape.columns(connection, typed, declared, names)
 
-    return sources.once(("shape", query, *declared.items()), find)
+    return sources.shared(("shape", query, *declared.items()), sources.input_paths, find)
 
 
 def _require_text(query: str, sources: Sources, names: list[str]) -> None:

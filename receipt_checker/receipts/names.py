@@ -27,7 +27,7 @@ def slot_of(plan: Plan[Files]) -> Slot:
 
 
 def slot_for(task: Task, path: str) -> Slot:
-    return Slot(task.id, None if task.together else path)
+    return Slot(task.id, None if task.has_one_receipt else path)
 
 
 def parse_name(path: str) -> Slot | None:

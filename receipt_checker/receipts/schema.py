@@ -14,13 +14,18 @@ def receipt_schema() -> dict[str, Any]:
     prose = {"criterion": text, "evidence": text, "reason": text}
     check = closed({"id": text, "verdict": verdict, **prose, "confirmed_by": _array(text)}, "id", "verdict")
     read = _exactly(path=text, source={"enum": ["base", "change"]}, sha256=hexadecimal)
+    predicate = {
+        "task": text,
+        "verdict": verdict,
+        "rules": digest,
+        "files": _array(read, 0),
+        "checks": _array(check),
+    }
     statement = _exactly(
         _type={"const": STATEMENT_TYPE},
         subject=_array(_exactly(name=text, digest=digest)),
         predicateType={"const": PREDICATE_TYPE},
-        predicate=_exactly(
-            task=text, verdict=verdict, rules=digest, files=_array(read, 0), checks=_array(check)
-        ),
+        predicate=closed({**predicate, "lifetime": {"const": "once"}}, *predicate),
     )
     return {"$schema": DRAFT, "title": "receipt-checker receipt, version 1", **statement}
 

@@ -12,6 +12,7 @@ from receipt_checker.formats.normal import members
 from receipt_checker.receipts.names import Slot, slot_of
 from receipt_checker.results import CheckResult
 from receipt_checker.tasks.runner import Judged
+from receipt_checker.tasks.task import Lifetime
 
 STATEMENT_TYPE = "https://in-toto.io/Statement/v1"
 PREDICATE_TYPE = "urn:receipt-checker:receipt:v1"
@@ -55,6 +56,9 @@ def receipt_for(judged: Judged[BaseFiles]) -> Receipt:
         "files": [file._asdict() for file in judged.bound],
         "checks": list(map(_check, result.checks)),
     }
+    if task.lifetime is Lifetime.ONCE:
+        # So that a receipt from the task's days as a standing one does not end it.
+        predicate["lifetime"] = "once"
     return Receipt(slot_of(judged.plan), statement(result.files, PREDICATE_TYPE, predicate))
 
 

@@ -1,7 +1,7 @@
 """The receipts and confirmations that a change holds."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -13,6 +13,7 @@ from receipt_checker.limits import MAX_OWN_FILE
 from receipt_checker.receipts.names import Slot, parse_name, slot_of
 from receipt_checker.receipts.statement import Receipt, has_shape, load, receipt_for
 from receipt_checker.results import CheckResult, Verdict
+from receipt_checker.tasks.plan import Plan
 from receipt_checker.tasks.runner import Judged
 
 INVALID, STALE, MISSING = "invalid_receipt", "stale_receipt", "missing_receipt"
@@ -20,16 +21,17 @@ CODES = (INVALID, STALE, MISSING)
 
 
 class ReceiptStore:
-    """What a tree holds under .receipts/."""
+    """What a tree holds under .receipts/, `without` some paths."""
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: Files, without: Collection[str] = ()) -> None:
         self._files = files
+        self._without = without
 
     @cached_property
     def slots(self) -> dict[Slot, list[str]]:
         slots = defaultdict(list)
         for path in self._files.paths():
-            if path.startswith(RECEIPTS_DIR) and (slot := parse_name(path)):
+            if path.startswith(RECEIPTS_DIR) and path not in self._without and (slot := parse_name(path)):
                 slots[slot].append(path)
         return dict(slots)
 
@@ -53,6 +55,24 @@ class ReceiptStore:
             stored = load(self.read(path))
             if stored and has_shape(stored, slot.task) and (receipt := Receipt(slot, stored)).path == path:
                 yield receipt
+
+    def naming(self, plan: Plan[Files], files: set[tuple[str, str | None]]) -> list[str]:
+        """The task's receipts that name these bytes, under whatever rules. None do unless each file is named.
+
+        Parallel changes to files that are judged together leave no one receipt for them all.
+        """
+        slots = [Slot(plan.task.id, path) for path in (*plan.paths, None)]
+        unnamed, found = set(files), []
+        for receipt in (receipt for slot in slots for receipt in self.well_formed(slot)):
+            if not files.isdisjoint(receipt.subjects):
+                unnamed.difference_update(receipt.subjects)
+                found.append(receipt.path)
+        return [] if unnamed else found
+
+    def closing(self, task_id: str) -> list[str]:
+        """The receipts that end a task which is to be done once."""
+        held = (receipt for slot in self.slots if slot.task == task_id for receipt in self.well_formed(slot))
+        return [receipt.path for receipt in held if receipt.statement["predicate"].get("lifetime") == "once"]
 
     def problem(self, receipt: Receipt) -> str | None:
         """The reason code, or None if the change holds this receipt."""

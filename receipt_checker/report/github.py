@@ -5,8 +5,7 @@ from receipt_checker.results import Report
 
 
 def render(report: Report) -> str:
-    rules = report.changed_rules
-    commands = [_command("warning", text, "rules_changed", rules[0]) for text in words.rule_change(report)]
+    commands = [_command("warning", item.sentence, item.code, item.path) for item in words.notices(report)]
     for result in report.results:
         for finding, blocks in words.all_findings(result):
             title = ", ".join([finding.code, *words.context(result)])

@@ -25,7 +25,7 @@ def render(report: Report) -> str:
         _HEAD,
         f"<title>receipt-checker: {words.headline(report).lower()}</title>",
         f"<style>\n{Path(__file__).with_name('report.css').read_text()}</style>",
-        _rules(report),
+        _notices(report),
         f"<h1>{words.headline(report)}</h1>",
         f"<p>{_text(words.tally(report).capitalize() + base)}.</p>",
         *(f'<p class="soft">{_text(note)}</p>' for note in words.remarks(report)),
@@ -53,12 +53,9 @@ def _row(cells: Iterable[str], tag: str = "td") -> str:
     return "<tr>" + "".join(f"<{tag}>{cell}</{tag}>" for cell in cells) + "</tr>"
 
 
-def _rules(report: Report) -> str:
-    if not report.changed_rules:
-        return ""
-    files = ", ".join(f"<code>{_text(path)}</code>" for path in report.changed_rules)
-    effects = "".join(f"<p>Once it lands, {_text(words.effect(item))}.</p>" for item in report.effects)
-    return f"<aside><h2>{words.RULES_HEADING}</h2><p>{files}</p>{effects}</aside>"
+def _notices(report: Report) -> str:
+    sentences = "".join(f"<p><b>{_text(notice.sentence)}</b></p>" for notice in words.notices(report))
+    return f"<aside>{sentences}</aside>" if sentences else ""
 
 
 def _overview(results: list[Result]) -> str:

@@ -17,9 +17,11 @@ def as_object(report: Report) -> dict[str, Any]:
         "accepted": report.accepted,
         **({"error": "\n".join(report.errors)} if report.errors else {}),
         "rule_changes": {"files": report.changed_rules, "effects": effects} if report.changed_rules else None,
+        "changed_inputs": report.changed_inputs,
         "base": report.base and {"ref": report.base.ref, "commit": report.base.commit},
         "notes": report.notes,
         "results": list(map(_result, report.results)),
+        "settled": [item._asdict() for item in report.settled],
     }
 
 
@@ -36,6 +38,7 @@ def _result(result: Result) -> dict[str, Any]:
         "findings": list(map(_finding, result.findings)),
         "files": [{"path": path, "sha256": digest} for path, digest in result.files],
         "unstaged": result.unstaged,
+        **_present(advice=result.advice),
     }
 
 

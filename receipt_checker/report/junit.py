@@ -1,5 +1,6 @@
 """JUnit XML: a suite for each artifact, and a case for each check."""
 
+from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from receipt_checker.report import safe, words
@@ -8,8 +9,11 @@ from receipt_checker.results import Finding, Report, Result, Verdict
 
 def render(report: Report) -> str:
     root = Element("testsuites", name="receipt-checker")
-    if sentences := words.rule_change(report):
-        _case(_suite(root, "rules"), words.RULES_HEADING, "skipped", sentences[0], sentences)
+    for heading, notices in groupby(words.notices(report), key=lambda notice: notice.heading):
+        sentences = [notice.sentence for notice in notices]
+        _case(_suite(root, "rules"), heading, "skipped", sentences[0], sentences)
+    for task, artifact, state, _ in report.settled:
+        _case(_suite(root, f"{artifact}, task {task}"), state, "skipped", state, [])
     for result in report.results:
         _add_result(root, result)
     for error in report.errors:
@@ -37,6 +41,7 @@ def _add_result(root: Element, result: Result) -> None:
     for check in result.checks:
         outcome = "failure" if check.blocks and not words.was_skipped(check) else "skipped"
         details = [text for finding in check.findings for text in _describe(finding)]
+        details += [result.advice] if result.advice else []
         _case(
             suite,
             f"{check.id}: {check.criterion}",

@@ -13,7 +13,7 @@ _LISTED = 50
 def render(report: Report) -> str:
     results = sorted(report.results, key=lambda result: result.accepted)
     parts = [
-        "\n>\n".join(f"> **{_text(sentence)}**" for sentence in words.rule_change(report)[:_LISTED]),
+        "\n>\n".join(f"> **{_text(notice.sentence)}**" for notice in words.notices(report, _LISTED)),
         f"## receipt-checker: {words.headline(report).lower()}",
         words.tally(report).capitalize()
         + (f", by the tasks on {_code(report.base.name)}." if report.base else "."),

@@ -14,9 +14,8 @@ _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sa
 
 
 def render(report: Report) -> str:
-    changed = report.changed_rules
     results = [
-        _result("rules_changed", "warning", text, changed[0], None) for text in words.rule_change(report)
+        _result(item.code, "warning", item.sentence, item.path, None) for item in words.notices(report)
     ]
     for result in report.results:
         for finding, blocks in words.all_findings(result):

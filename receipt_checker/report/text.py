@@ -31,6 +31,14 @@ def render(report: Report, colour: bool = False, ending: Ending | None = None) -
         passes.append(f"... and {len(plain) - _LISTED:,} more that pass")
     paragraphs = [
         list(_rules(report, colour)),
+        _inputs(report, colour),
+        _capped(
+            [
+                safe.line(f"{item.state.upper()}  {item.artifact}  (task {item.task})")
+                for item in report.settled
+            ],
+            5,
+        ),
         passes,
         *([_title(report, result, colour), *_details(result, colour)] for result in detailed),
         [f"note: {safe.line(note)}" for note in report.notes],
@@ -56,8 +64,13 @@ def _rules(report: Report, colour: bool) -> Iterator[str]:
     yield from _capped([safe.line(f"  Once it lands, {words.effect(item)}.") for item in report.effects])
 
 
-def _capped(lines: list[str]) -> list[str]:
-    return lines if len(lines) <= _LISTED else [*lines[:_LISTED], f"  ... and {len(lines) - _LISTED:,} more"]
+def _inputs(report: Report, colour: bool) -> list[str]:
+    paths = _capped([safe.line(f"  {path}") for path in report.changed_inputs])
+    return [f"{paint('INPUT', colour, 'RULES')}  {words.INPUTS_HEADING}:", *paths] if paths else []
+
+
+def _capped(lines: list[str], most: int = _LISTED) -> list[str]:
+    return lines if len(lines) <= most else [*lines[:most], f"  ... and {len(lines) - most:,} more"]
 
 
 def _title(report: Report, result: Result, colour: bool) -> str:
@@ -80,6 +93,8 @@ def _details(result: Result, colour: bool) -> Iterator[str]:
             yield f"        ... and {check.omitted:,} more"
     for finding in result.findings:
         yield from _finding(finding, f"  [{finding.code}]  ", located=bool(finding.line))
+    if result.advice:
+        yield safe.line(f"  next: {result.advice}")
 
 
 def _suffix(check: CheckResult) -> str:
@@ -104,7 +119,8 @@ def _finding(finding: Finding, indent: str, located: bool = True) -> Iterator[st
 def _summary(report: Report, ending: Ending) -> str:
     if report.errors or report.accepted:
         return f"{words.headline(report)}: {words.tally(report)}."
-    verdicts = {result.verdict for result in report.results if any(check.blocks for check in result.checks)}
+    unadvised = (result for result in report.results if not result.advice)
+    verdicts = {result.verdict for result in unadvised if any(check.blocks for check in result.checks)}
     if Verdict.FAIL in verdicts:
         step = "Fix the file"
     else:

@@ -1,18 +1,31 @@
 """Sentences and labels that the formats share. They are raw text: each format escapes them."""
 
+from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from receipt_checker.results import NOT_EVALUATED, CheckResult, Effect, Finding, Report, Result, Verdict
 from receipt_checker.values import count
 
 RULES_HEADING = "This change edits the rules"
+INPUTS_HEADING = "This change edits an input that its own verdict rests on"
 
+_LISTED = 5
 _EFFECTS = {
     "fail": "would fail",
-    "stale": "would need a new receipt",
+    "stale": "would be stale, which blocks nothing",
     "unclaimed": "would no longer be checked",
     "unchecked": "could not be checked at all",
 }
+
+
+class Notice(NamedTuple):
+    """Something that a reviewer has to see before any verdict."""
+
+    code: str
+    heading: str
+    path: str
+    sentence: str
 
 
 def label(result: Result) -> str:
@@ -63,12 +76,16 @@ def effect(item: Effect) -> str:
     return f"{item.artifact} (task {item.task}) {_EFFECTS[item.effect]}{reasons}"
 
 
-def rule_change(report: Report) -> list[str]:
-    """The sentences that every format starts with when the change edits the rules."""
-    if not report.changed_rules:
-        return []
-    effects = [f"Once it lands, {effect(item)}." for item in report.effects]
-    return [f"{RULES_HEADING}: {', '.join(report.changed_rules)}", *effects]
+def notices(report: Report, most_effects: int | None = None) -> Iterator[Notice]:
+    """What every format starts with."""
+    if rules := report.changed_rules:
+        sentences = [
+            f"{RULES_HEADING}: {', '.join(rules)}",
+            *(f"Once it lands, {effect(item)}." for item in report.effects[:most_effects]),
+        ]
+        yield from (Notice("rules_changed", RULES_HEADING, rules[0], sentence) for sentence in sentences)
+    if inputs := report.changed_inputs:
+        yield Notice("input_changed", INPUTS_HEADING, inputs[0], f"{INPUTS_HEADING}: {', '.join(inputs)}")
 
 
 def remarks(report: Report) -> list[str]:
@@ -78,7 +95,13 @@ def remarks(report: Report) -> list[str]:
         for check in result.checks
         if check.deferred
     ]
-    return [*report.notes, *deferred]
+    advice = [f"{subject(result)}: {result.advice}" for result in report.results if result.advice]
+    unjudged = [
+        f"{item.artifact} (task {item.task}) is {item.state}, and was not judged again."
+        for item in report.settled
+    ]
+    more = [f"So are {len(unjudged) - _LISTED:,} more."] if len(unjudged) > _LISTED else []
+    return [*advice, *report.notes, *deferred, *unjudged[:_LISTED], *more]
 
 
 def tally(report: Report) -> str:
@@ -92,6 +115,8 @@ def tally(report: Report) -> str:
             count(len(artifacts), "accepted artifact" if others or report.errors else "artifact")
             + (f", {unknown:,} with unknowns" if unknown else "")
         )
+    for state, number in Counter(item.state for item in report.settled).items():
+        parts.append(f"{number:,} {state}")
     if others:
         parts.append(count(others, "other problem" if artifacts else "problem"))
     if report.errors:

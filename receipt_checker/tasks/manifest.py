@@ -1,10 +1,11 @@
 """From a manifest's bytes to a task."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from receipt_checker import globs
+from receipt_checker import globs, params
 from receipt_checker.checks import KINDS
 from receipt_checker.errors import BrokenRules
 from receipt_checker.evidence.check import INPUT_PATH, Check
@@ -14,13 +15,16 @@ from receipt_checker.formats import format_of, locations
 from receipt_checker.formats.locations import Location
 from receipt_checker.formats.normal import normalise
 from receipt_checker.formats.options import ReadOptions
+from receipt_checker.patterns import compile_pattern
 from receipt_checker.tables.columns import Column, Columns, parse_columns
 from receipt_checker.tasks.rules_file import RulesFile, nearest
 from receipt_checker.tasks.schemas import ID, task_schema
-from receipt_checker.tasks.task import Step, Task
+from receipt_checker.tasks.task import Lifetime, Step, Task
 from receipt_checker.values import canonical
 
-_NOT_RULES = ("description", "artifacts", "exclude")
+_NOT_RULES = ("description", "artifacts", "exclude", "lifetime", "may_delete", "receipts")
+# These name what a command is given.
+_RESERVED = ("artifact", "report")
 
 
 def task_id(path: str) -> str:
@@ -35,7 +39,8 @@ def parse_task(path: str, data: bytes) -> Task:
         raise BrokenRules(path, [(None, "the file's name is the task's id: use letters, digits, ., _ and -")])
     file = RulesFile(path, data, task_schema)
     content = file.content
-    _check_artifacts(file)
+    if problems := [*_bad_artifacts(content), *_bad_params(content), *_clashes(content)]:
+        raise file.error(*problems)
     steps = _steps(file)
     tables = _tables(steps)
     names = {*tables.get((), ()), *(name for step in steps for name in step.check.needs.names)}
@@ -44,9 +49,13 @@ def parse_task(path: str, data: bytes) -> Task:
         id=task_id(path),
         path=path,
         description=content.get("description", ""),
-        artifacts=tuple(content["artifacts"]),
+        templates=tuple(content["artifacts"]),
+        params=content.get("params", {}),
         exclude=tuple(content.get("exclude", ())),
         together=content.get("together", False),
+        lifetime=Lifetime(content.get("lifetime", "standing")),
+        may_delete=content.get("may_delete", False),
+        optional_receipts=content["receipts"] == "optional" if "receipts" in content else None,
         format=content.get("format"),
         options=_options(file, content, ())._replace(names=frozenset(names), structured=structured),
         inputs=_inputs(file, steps),
@@ -64,12 +73,36 @@ def _digest(content: dict[str, Any]) -> str:
     return sha256(canonical(rules))
 
 
-def _check_artifacts(file: RulesFile) -> None:
-    for index, pattern in enumerate(file.content["artifacts"]):
+def _bad_artifacts(content: dict[str, Any]) -> Iterator[tuple[Location, str]]:
+    for index, pattern in enumerate(content["artifacts"]):
         if (pattern + "/").startswith(globs.OWN_DIRS):
-            raise file.error(
-                (("artifacts", index), f"nothing under {' or '.join(globs.OWN_DIRS)} is an artifact")
+            yield ("artifacts", index), f"nothing under {' or '.join(globs.OWN_DIRS)} is an artifact"
+        for name in content.get("params", {}).keys() - params.names_in(pattern):
+            yield (
+                ("artifacts", index),
+                f"it lacks {{{name}}}, and params takes each value from the artifact's path",
             )
+
+
+def _bad_params(content: dict[str, Any]) -> Iterator[tuple[Location, str]]:
+    for name, pattern in content.get("params", {}).items():
+        if name in _RESERVED:
+            yield ("params", name), f"{{{name}}} has its own meaning in a command; choose another name"
+        try:
+            compile_pattern(pattern, "params")
+        except ValueError as error:
+            yield ("params", name), str(error).removeprefix("params: ")
+
+
+def _clashes(content: dict[str, Any]) -> Iterator[tuple[Location, str]]:
+    if content.get("lifetime") == "once":
+        if content.get("receipts") == "optional":
+            yield (
+                ("receipts",),
+                'it cannot be "optional" with lifetime = "once", since a receipt ends the task',
+            )
+        if content.get("may_delete"):
+            yield ("may_delete",), 'it means nothing with lifetime = "once", which guards no file'
 
 
 def _steps(file: RulesFile) -> tuple[Step, ...]:
@@ -87,7 +120,7 @@ def _steps(file: RulesFile) -> tuple[Step, ...]:
             problems.append(_blame(index, options, str(error)))
         else:
             allowed = options.get("on_unknown") == "allow"
-            steps.append(Step(check_id, _criterion(file, options, check), allowed, check))
+            steps.append(Step(check_id, _criterion(file, options, check), allowed, check, options))
     if problems:
         raise file.error(*problems)
     return tuple(steps)

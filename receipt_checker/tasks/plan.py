@@ -1,15 +1,17 @@
 """A plan: a task, the paths that it is to judge as one, and every file that it will read to do so."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import Final, Generic
+from functools import cached_property
+from typing import Any, Final, Generic
 
-from receipt_checker import globs
+from receipt_checker import globs, params
 from receipt_checker.errors import BrokenSource, ContentMissing
 from receipt_checker.evidence.check import Read, Role
-from receipt_checker.evidence.sources import Confirmer, Sources, nobody
+from receipt_checker.evidence.sources import Confirmer, Input, Sources, nobody
 from receipt_checker.files import Files
 from receipt_checker.formats.locations import Location
+from receipt_checker.results import Finding
 from receipt_checker.tasks.rulebook import F, Rulebook
 from receipt_checker.tasks.task import Task
 from receipt_checker.tasks.units import Paths
@@ -26,18 +28,50 @@ class Plan(Generic[F]):
         self.task: Final = rules.tasks[task_id]
         self.paths: Final = paths
 
-    @property
+    @cached_property
+    def values(self) -> params.Values | None:
+        """Its parameters, or None for a misnamed path. For the task as a whole, each is a wildcard."""
+        return self.task.values_in(self.paths[0]) if self.paths else dict.fromkeys(self.task.params, "*")
+
+    @cached_property
+    def inputs(self) -> Mapping[str, Input]:
+        if not (values := self.values):
+            return self.task.inputs
+        declared = self.task.inputs.items()
+        return {name: source._replace(path=params.fill(source.path, values)) for name, source in declared}
+
+    @cached_property
     def reads(self) -> tuple[Read, ...]:
-        """All that the task reads besides its artifacts. A broken schema counts as far as it can be read."""
-        if self.task.id not in self.rules.cache:
-            self.rules.cache[self.task.id] = tuple(self._list_reads())
-        reads: tuple[Read, ...] = self.rules.cache[self.task.id]
-        return reads
+        """All that it reads besides its artifacts. A broken schema counts as far as it can be read."""
+        if self.values is None:
+            return ()
+        sources = self.sources(cache=self.rules.cache)
+        return sources.once(("reads", self.task), lambda: tuple(self._list_reads(sources)))
 
     @property
     def delivered(self) -> Paths:
         """The paths that are read from the change."""
-        return (*self.paths, *(read.pattern for read in self.reads if read.from_change))
+        return (*self.paths, *(source.path for source in self.inputs.values() if source.from_change))
+
+    def obstacles(self, sources: Sources) -> Iterator[Finding]:
+        """Why no check can run: the artifact's name is wrong, or leads to a file that is not there."""
+        if self.values is None:
+            rules = ", ".join(f"{name} matches {pattern}" for name, pattern in self.task.params.items())
+            message = f"the name should be {' or '.join(self.task.templates)}, where {rules}"
+            yield Finding("wrong_path", message, path=self.paths[0])
+        for read in self.reads:
+            named = self.values and read not in self._whole.reads and not globs.is_glob(read.pattern)
+            files, where = (
+                (sources.change, "in the change") if read.from_change else (sources.base, sources.where)
+            )
+            if (named or read.from_change) and files.get(read.pattern) is None:
+                message = f"it is judged by {read.pattern}, which is not {where}"
+                yield Finding("missing_input", message, expected=read.pattern, path=self.paths[0])
+
+    @property
+    def _whole(self) -> "Plan[F]":
+        plan: Plan[F] = self.rules.cache.setdefault(("whole", self.task), Plan(self.rules, self.task.id))
+        return plan
 
     def files(self, sources: Sources) -> list[Read]:
         """The reads, file by file, without the artifact's own earlier version, which its landing changes."""
@@ -45,11 +79,16 @@ class Plan(Generic[F]):
         own = set(self.paths)
         return [read for read in every if read.pattern not in own]
 
-    def sources(self, change: Files | None = None, confirmed: Confirmer = nobody) -> Sources:
+    def sources(
+        self,
+        change: Files | None = None,
+        confirmed: Confirmer = nobody,
+        cache: dict[Hashable, Any] | None = None,
+    ) -> Sources:
         task, rules = self.task, self.rules
         return Sources(
             task=task.id,
-            inputs=task.inputs,
+            inputs=self.inputs,
             tables=task.tables,
             claim=task.claim,
             base=rules.files,
@@ -57,7 +96,8 @@ class Plan(Generic[F]):
             where=rules.where,
             limits=rules.limits,
             confirmed=confirmed,
-            cache={},
+            cache={} if cache is None else cache,
+            params=self.values or {},
         )
 
     def refuse_overlap(self, sources: Sources) -> None:
@@ -74,23 +114,26 @@ class Plan(Generic[F]):
 
     def unresolved(self) -> Iterator[tuple[Location, str]]:
         """Each named file that is absent, and each schema that does not compile. No input is parsed."""
-        sources = self.sources()
+        sources = self._whole.sources()
         for name, source in self.task.inputs.items():
             try:
-                sources.file(source.path)
+                if sources.fill(source.path) == source.path:
+                    sources.file(source.path)
             except BrokenSource as error:
                 yield ("inputs", name, "path"), error.problem
         for index, step in enumerate(self.task.steps):
+            varies = any(
+                read.role is Role.SCHEMA and "*" in read.pattern for read in step.check.reads(sources)
+            )
             try:
                 with suppress(ContentMissing):
-                    if not (step.check.needs.inputs or step.check.needs.query):
+                    if not (varies or step.check.needs.inputs or step.check.needs.query):
                         step.check.prepare(sources)
             except BrokenSource as error:
                 yield ("check", index), error.problem
 
-    def _list_reads(self) -> Iterator[Read]:
-        sources = self.sources()
-        yield from (Read(source.path, Role.INPUT, source.from_change) for source in self.task.inputs.values())
+    def _list_reads(self, sources: Sources) -> Iterator[Read]:
+        yield from (Read(source.path, Role.INPUT, source.from_change) for source in self.inputs.values())
         for step in self.task.steps:
             yield from step.check.reads(sources)
 
@@ -114,7 +157,7 @@ def _is_rule(task: Task, read: Read, path: str) -> bool:
     """A task's own artifact is no rule, unless the task judges other files by it too."""
     if read.from_change:
         return False
-    return not task.claim(path) or (read.role is not Role.SUPPORT and task.artifacts != (path,))
+    return not task.claim(path) or (read.role is not Role.SUPPORT and task.artifacts != (read.pattern,))
 
 
 def _expanded(reads: Iterable[Read], sources: Sources) -> Iterator[Read]:

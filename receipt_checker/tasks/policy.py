@@ -27,6 +27,7 @@ class Policy(NamedTuple):
 
     require_task: tuple[str, ...] = ()
     bases: tuple[str, ...] = ()
+    optional_receipts: bool = False
     agents: AgentRules = AgentRules()
     limits: Limits = Limits()
 
@@ -40,6 +41,7 @@ def parse_policy(path: str, data: bytes) -> Policy:
     return Policy(
         require_task=tuple(content.get("require_task", ())),
         bases=tuple(content.get("bases", ())),
+        optional_receipts=content.get("receipts") == "optional",
         agents=AgentRules(**{key: tuple(value) for key, value in content.get("agents", {}).items()}),
         limits=Limits(**{key: int(value) for key, value in content.get("limits", {}).items()}),
     )

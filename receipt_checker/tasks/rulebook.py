@@ -11,7 +11,7 @@ from receipt_checker.limits import MAX_OWN_FILE, Limits
 from receipt_checker.tasks.manifest import parse_task
 from receipt_checker.tasks.policy import Policy, parse_policy
 from receipt_checker.tasks.rules_file import nearest
-from receipt_checker.tasks.task import Task
+from receipt_checker.tasks.task import Lifetime, Task
 
 TASKS_DIR = RULES_DIR + "tasks/"
 POLICY = RULES_DIR + "policy.toml"
@@ -59,7 +59,12 @@ class Rulebook(Generic[F]):
     def tasks(self) -> Mapping[str, Task]:
         return self._tasks
 
+    def needs_receipts(self, task: Task) -> bool:
+        optional = self.policy.optional_receipts if task.optional_receipts is None else task.optional_receipts
+        return task.lifetime is Lifetime.ONCE or not optional
+
     def claiming(self, path: str) -> list[Task]:
+        """A task that is done once holds no path. It is judged only for a change that names it."""
         if path.startswith(OWN_DIRS):
             return []
         return [task for task in self._index.owners(path) if not task.exclude or task.claim(path)]
@@ -71,7 +76,8 @@ class Rulebook(Generic[F]):
 
     @cached_property
     def _index(self) -> PatternIndex[Task]:
-        return PatternIndex((pattern, task) for task in self.tasks.values() for pattern in task.artifacts)
+        lasting = (task for task in self.tasks.values() if task.lifetime is not Lifetime.ONCE)
+        return PatternIndex((pattern, task) for task in lasting for pattern in task.artifacts)
 
     def _load(self, path: str, parse: Callable[[str, bytes], R]) -> R | None:
         file = self.files.get(path)

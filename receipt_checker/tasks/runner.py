@@ -7,14 +7,14 @@ from typing import Generic, NamedTuple
 from receipt_checker.errors import ContentMissing
 from receipt_checker.evidence.check import Role
 from receipt_checker.evidence.sources import Artifact, Confirmer, Sources, nobody
-from receipt_checker.files import Files
+from receipt_checker.files import Files, Overlay
 from receipt_checker.findings import Findings, Outcome
 from receipt_checker.formats import locations
 from receipt_checker.results import NOT_EVALUATED, CheckResult, Finding, Result, Verdict
 from receipt_checker.tasks.delivery import CONTENT_MISSING, Delivery, receive
 from receipt_checker.tasks.plan import Plan
 from receipt_checker.tasks.rulebook import F
-from receipt_checker.tasks.task import Step, Task
+from receipt_checker.tasks.task import Lifetime, Step, Task
 
 _ARTIFACT = ("artifact", "saved artifact exists", "$")
 _DEFERRAL = Outcome.unknown("deferred", "deferred to CI: it cannot run here")
@@ -37,52 +37,56 @@ class Judged(NamedTuple, Generic[F]):
 
 
 class Runner:
-    """Carries out plans on one change. It may leave to CI the checks that run code, or lack content."""
+    """Carries out plans on one change.
+
+    It defers the programs that it may not run and, if told to, the checks whose content is not here.
+    Where the rules' files already hold the change, `earlier` has the artifacts as they were before it.
+    """
 
     def __init__(
         self,
         change: Files,
         confirmer: Callable[[Task], Confirmer] = lambda task: nobody,
-        defer_code: bool = False,
+        may_run: Callable[[Step], bool] = lambda step: True,
         defer_missing_content: bool = False,
+        earlier: Files | None = None,
     ) -> None:
         self._change = change
         self._confirmer = confirmer
-        self._defer_code = defer_code
+        self._may_run = may_run
         self._defer_missing_content = defer_missing_content
+        self._earlier = earlier
         self._latest: dict[Hashable, Sources] = {}
 
     def sources(self, plan: Plan[Files]) -> Sources:
         """Plans come task by task, so only the latest task's inputs are kept in memory."""
         key = (plan.rules, plan.task)
         if key not in self._latest:
-            self._latest = {key: plan.sources(self._change, self._confirmer(plan.task))}
-        return self._latest[key]
+            sources = plan.sources(self._change, self._confirmer(plan.task))
+            # Only a standing artifact has to pass against its own landed version.
+            if self._earlier and plan.task.lifetime is not Lifetime.STANDING:
+                sources = sources._replace(base=Overlay(sources.base, self._earlier, plan.task.claim))
+            self._latest = {key: sources}
+        return self._latest[key]._replace(inputs=plan.inputs, params=plan.values or {})
 
     def judge(self, plan: Plan[F]) -> Judged[F]:
         """Raises CannotCheck if what the task reads is broken, whatever was delivered."""
-        result = self.try_out(plan, self._change)
         sources = self.sources(plan)
-        # A signers file is left out: a new signer would make every receipt stale for nothing.
-        files = {
-            (read.pattern, read.from_change) for read in plan.files(sources) if read.role is not Role.SIGNERS
-        }
-        bound = (
-            Bound(path, "change" if from_change else "base", sources.digest(path, from_change))
-            for path, from_change in sorted(files)
-        )
-        return Judged(plan, result, tuple(bound))
+        obstacles = list(plan.obstacles(sources))
+        result = self._result(plan, self._change, obstacles, sources)
+        return Judged(plan, result, () if obstacles else _bound(plan, sources))
 
     def try_out(self, plan: Plan[Files], files: Files) -> Result:
-        """The result with the artifacts taken from `files`."""
-        task, sources = plan.task, self.sources(plan)
-        deferred = sources.once(
-            "deferred", lambda: [step for step in task.steps if not self._prepare(step, sources)]
-        )
+        """The result of a plan that has no obstacle, with the artifacts taken from `files`."""
+        return self._result(plan, files, [], self.sources(plan))
+
+    def _result(self, plan: Plan[Files], files: Files, obstacles: list[Finding], sources: Sources) -> Result:
+        task = plan.task
+        deferred = [] if obstacles else sources.once("deferred", lambda: self._deferred(task, sources))
         plan.refuse_overlap(sources)
         deliveries = [receive(task, path, files, sources.limits) for path in plan.paths]
         artifacts = [delivery.artifact for delivery in deliveries if delivery.artifact]
-        first = self._artifact_check(deliveries, sources)
+        first = self._artifact_check(deliveries, obstacles if artifacts else [], sources)
         checks = (first, *self._checks_after(first, task, artifacts, deferred, sources))
         digests = tuple((item.path, item.artifact.sha256 if item.artifact else None) for item in deliveries)
         return Result(task.id, digests, checks)
@@ -107,6 +111,9 @@ class Runner:
                 stopper = step.id if outcome.ends_run else None
             yield _check_result(step, outcome, artifacts, sources)
 
+    def _deferred(self, task: Task, sources: Sources) -> list[Step]:
+        return [step for step in task.steps if not self._prepare(step, sources)]
+
     def _prepare(self, step: Step, sources: Sources) -> bool:
         """Whether the step can run here."""
         try:
@@ -115,7 +122,7 @@ class Runner:
             if not self._defer_missing_content:
                 raise
             return False
-        return not (step.check.runs_code and self._defer_code)
+        return not step.check.runs_code or self._may_run(step)
 
     def _run(self, step: Step, artifacts: list[Artifact], sources: Sources) -> Outcome:
         try:
@@ -125,20 +132,35 @@ class Runner:
                 raise
             return _DEFERRAL
 
-    def _artifact_check(self, deliveries: list[Delivery], sources: Sources) -> CheckResult:
-        problems = [delivery.problem for delivery in deliveries if delivery.problem]
+    def _artifact_check(
+        self, deliveries: list[Delivery], obstacles: list[Finding], sources: Sources
+    ) -> CheckResult:
+        problems = obstacles or [delivery.problem for delivery in deliveries if delivery.problem]
         if not problems:
             remarks = dict.fromkeys(text for delivery in deliveries for text in delivery.remarks)
             reason = "; ".join(["it is a readable file", *remarks])
-            return sources.once(reason, lambda: _from_outcome(*_ARTIFACT, Outcome(Verdict.PASS, reason)))
+            return sources.once(
+                (_ARTIFACT, *remarks), lambda: _from_outcome(*_ARTIFACT, Outcome(Verdict.PASS, reason))
+            )
         outcome = Findings(problems).outcome("")
         if all(problem.code == CONTENT_MISSING for problem in problems):
             outcome = _DEFERRAL if self._defer_missing_content else outcome._replace(verdict=Verdict.UNKNOWN)
         return _from_outcome(*_ARTIFACT, outcome)
 
 
+def _bound(plan: Plan[Files], sources: Sources) -> tuple[Bound, ...]:
+    # A signers file is left out: a new signer would make every receipt stale for nothing.
+    files = {
+        (read.pattern, read.from_change) for read in plan.files(sources) if read.role is not Role.SIGNERS
+    }
+    return tuple(
+        Bound(path, "change" if from_change else "base", sources.digest(path, from_change))
+        for path, from_change in sorted(files)
+    )
+
+
 def _check_result(step: Step, outcome: Outcome, artifacts: list[Artifact], sources: Sources) -> CheckResult:
-    labels = (step.id, step.criterion, step.check.evidence)
+    labels = (step.id, sources.fill(step.criterion), sources.fill(step.check.evidence))
     if outcome.verdict is Verdict.PASS:
         # A thousand right artifacts share one.
         return sources.once((step.id, outcome), lambda: _from_outcome(*labels, outcome))

@@ -3,10 +3,12 @@
 from functools import cache
 from typing import Any
 
+from receipt_checker import params
 from receipt_checker.checks import KINDS
 from receipt_checker.evidence.check import LOCATION, PATH, PATHS, TEXT
 from receipt_checker.formats import FORMATS, options
 from receipt_checker.tables import columns
+from receipt_checker.tasks.task import Lifetime
 
 DRAFT = "https://json-schema.org/draft/2020-12/schema"
 ID = "[A-Za-z0-9][A-Za-z0-9._-]*"
@@ -18,6 +20,7 @@ _PATH = {
     "pattern": f"^{_SEGMENT}(/{_SEGMENT})*$",
 }
 _FORMAT = {"enum": list(FORMATS), "description": "Where the file's extension does not say."}
+_RECEIPTS = {"enum": ["required", "optional"], "description": "Whether a right file needs its receipt."}
 _TEXTS = {"type": "array", "items": TEXT}
 _EVERY_CHECK = {
     "kind": {"enum": list(KINDS)},
@@ -59,6 +62,21 @@ def task_schema() -> dict[str, Any]:
         "artifacts": {**PATHS, "minItems": 1, "description": "Paths or globs of what is delivered."},
         "exclude": PATHS,
         "together": {"type": "boolean", "description": "Judge the files as one, with one receipt."},
+        "lifetime": {
+            "enum": list(map(str, Lifetime)),
+            "description": "How long an artifact is held to the task.",
+        },
+        "may_delete": {
+            "type": "boolean",
+            "description": "A change may delete or rename what the globs match.",
+        },
+        "receipts": _RECEIPTS,
+        "params": {
+            "description": "An RE2 pattern for each {name} in the paths.",
+            "type": "object",
+            "propertyNames": {"title": "letters, digits and _", "pattern": f"^{params.NAME}$"},
+            "additionalProperties": TEXT,
+        },
         "format": _FORMAT,
         "read": {"$ref": "#/$defs/read"},
         "inputs": {"type": "object", "propertyNames": name, "additionalProperties": closed(source, "path")},
@@ -95,6 +113,7 @@ def policy_schema() -> dict[str, Any]:
         "version": {"const": 1},
         "require_task": {**PATHS, "description": "A file added or changed here needs a task."},
         "bases": {**_TEXTS, "description": "Branches that are their own base, such as release/*."},
+        "receipts": _RECEIPTS,
         "agents": closed(agents),
         "limits": closed(limits),
     }

@@ -2,15 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from receipt_checker import globs
 from receipt_checker.evidence.check import Check
 from receipt_checker.evidence.sources import Input
 from receipt_checker.formats.locations import Location
 from receipt_checker.formats.options import ReadOptions
+from receipt_checker.params import Values, as_glob, bind
 from receipt_checker.tables.columns import Columns
+
+
+class Lifetime(StrEnum):
+    """How long a task holds its artifacts to its rules."""
+
+    STANDING = "standing"
+    DELIVERY = "delivery"
+    ONCE = "once"
 
 
 class Step(NamedTuple):
@@ -20,6 +30,7 @@ class Step(NamedTuple):
     criterion: str
     unknown_allowed: bool
     check: Check
+    options: Mapping[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +40,15 @@ class Task:
     id: str
     path: str
     description: str
-    artifacts: tuple[str, ...]
+    # The manifest's patterns as it spells them, and each parameter's regular expression.
+    templates: tuple[str, ...]
+    params: Mapping[str, str]
     exclude: tuple[str, ...]
     together: bool
+    lifetime: Lifetime
+    may_delete: bool
+    # None leaves it to the policy.
+    optional_receipts: bool | None
     format: str | None
     options: ReadOptions
     inputs: Mapping[str, Input]
@@ -39,11 +56,31 @@ class Task:
     tables: Mapping[Location, Columns]
     digest: str
 
+    @cached_property
+    def artifacts(self) -> tuple[str, ...]:
+        """The templates as globs."""
+        return tuple(as_glob(template, self.params) for template in self.templates)
+
+    def values_in(self, path: str) -> Values | None:
+        """The parameters of a claimed path, or None if it is misnamed."""
+        if not self.params:
+            return {}
+        found = (bind(template, path, self.params) for template in self.templates)
+        return next(filter(None, found), None)
+
+    def lets_go(self, path: str) -> bool:
+        """Whether a change may delete a claimed file. A misnamed one could not be put right otherwise."""
+        return (self.may_delete and all(map(globs.is_glob, self.claim(path)))) or self.values_in(path) is None
+
     def claim(self, path: str) -> list[str]:
         """The patterns by which this task claims `path`."""
         if path.startswith(globs.OWN_DIRS) or globs.matches_any(self.exclude, path):
             return []
         return [pattern for pattern in self.artifacts if globs.matches(pattern, path)]
+
+    @property
+    def has_one_receipt(self) -> bool:
+        return self.together and not self.params
 
     @cached_property
     def names_root_member(self) -> bool:

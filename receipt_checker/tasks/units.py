@@ -1,31 +1,83 @@
-"""Which paths are judged as one."""
+"""Which paths are judged as one, and which a task still asks for."""
 
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable
 
-from receipt_checker import globs
+from receipt_checker import globs, params
+from receipt_checker.files import Files
 from receipt_checker.tasks.task import Task
 
 Paths = tuple[str, ...]
 
 
+def key(task: Task, path: str) -> Hashable:
+    """Paths with the same key are judged as one."""
+    values = task.values_in(path) if task.together else None
+    return path if values is None else frozenset(values.items())
+
+
 def grouped(task: Task, paths: Iterable[str]) -> list[Paths]:
-    ordered = tuple(sorted(paths))
-    return [ordered] if task.together and ordered else [(path,) for path in ordered]
+    groups = defaultdict(list)
+    for path in sorted(paths):
+        groups[key(task, path)].append(path)
+    return list(map(tuple, groups.values()))
 
 
-def named_paths(task: Task) -> set[str]:
-    """The artifacts that the manifest names outright."""
-    return {pattern for pattern in task.artifacts if not globs.is_glob(pattern) and task.claim(pattern)}
+def named_paths(task: Task, values: params.Values | None = None) -> set[str]:
+    """The artifacts that the manifest names outright, once these values are filled in."""
+    patterns = [params.fill(template, values) for template in task.templates] if values else task.artifacts
+    return {pattern for pattern in patterns if not globs.is_glob(pattern) and task.claim(pattern)}
 
 
-def lacking(patterns: Iterable[str], paths: Collection[str]) -> set[str]:
-    """The patterns that none of `paths` matches."""
-    unnamed = (pattern for pattern in patterns if pattern not in paths)
-    return {pattern for pattern in unnamed if not any(globs.matches(pattern, path) for path in paths)}
+def completed(task: Task, paths: Paths) -> Paths:
+    """Files that are judged together, with those that the manifest names and they lack."""
+    values = task.values_in(paths[0]) if task.together else None
+    return paths if values is None else tuple(sorted({*paths, *_lacking(named_paths(task, values), paths)}))
 
 
-def whole(task: Task, delivered: Iterable[str]) -> list[Paths]:
+def whole(task: Task, delivered: Iterable[str], pending: Iterable[str] = ()) -> list[Paths]:
     """Everything that the task asks for. A glob that nothing matches stands as a missing path."""
     paths = set(delivered)
-    paths |= lacking(named_paths(task), paths)
-    return grouped(task, (paths | lacking(filter(globs.is_glob, task.artifacts), paths)) or task.artifacts)
+    paths |= _lacking({*named_paths(task), *pending}, paths)
+    paths |= _lacking(filter(globs.is_glob, task.artifacts), paths)
+    return [completed(task, group) for group in grouped(task, paths or task.artifacts)]
+
+
+def called_for(task: Task, base: Files, change: Files) -> set[str]:
+    """The artifacts that existing inputs call for, where the inputs' paths give every parameter."""
+    instances: list[params.Values] = [{}]
+    for source in task.inputs.values():
+        if task.params.keys() & params.names_in(source.path):
+            instances = _joined(
+                instances, _instances(task, source.path, change if source.from_change else base)
+            )
+    whole = (values for values in instances if values and values.keys() == task.params.keys())
+    return set(filter(task.claim, (params.fill(text, values) for values in whole for text in task.templates)))
+
+
+def _instances(task: Task, template: str, files: Files) -> list[params.Values]:
+    shape = params.as_glob(template, task.params)
+    found = (params.bind(template, path, task.params) for path in files.paths() if globs.matches(shape, path))
+    return list(filter(None, found))
+
+
+def _joined(left: list[params.Values], right: list[params.Values]) -> list[params.Values]:
+    """Each pair that agrees on the parameters that both have."""
+    if not (left and right):
+        return []
+    common = sorted(left[0].keys() & right[0].keys())
+    partners = defaultdict(list)
+    for values in right:
+        partners[tuple(map(values.get, common))].append(values)
+    return [{**values, **other} for values in left for other in partners[tuple(map(values.get, common))]]
+
+
+def _lacking(patterns: Iterable[str], paths: Collection[str]) -> set[str]:
+    """The patterns that none of `paths` matches."""
+    composed = set(map(globs.composed, paths))
+    unnamed = (pattern for pattern in patterns if globs.composed(pattern) not in composed)
+    return {
+        pattern
+        for pattern in unnamed
+        if not (globs.is_glob(pattern) and any(globs.matches(pattern, path) for path in paths))
+    }

@@ -78,6 +78,8 @@ def for_revision(store: Store, explicit: str | None, revision: str, tip: str | N
             trust = _for_work(trust, branch, tip, trust.releases())
     if fetching and trust.base and tip:
         fetch.deepen(repo, trust.base, tip)
+        if is_base_itself(trust, tip):
+            fetch.deepen_by_one(repo, Base(trust.base.ref, tip))
     return trust
 
 

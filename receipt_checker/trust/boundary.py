@@ -17,7 +17,7 @@ from receipt_checker.trust.names import fork_hint
 if TYPE_CHECKING:
     from receipt_checker.tasks.plan import Readers
     from receipt_checker.tasks.rulebook import Rulebook
-    from receipt_checker.tasks.task import Task
+    from receipt_checker.tasks.task import Step, Task
 
 
 class _OnBase(BaseFiles):
@@ -77,6 +77,10 @@ class Trust:
         repo = self.store.repo
         parents = history.committing_parents(repo)
         return history.merge_bases(repo, self.base.commit, *parents) if self.base and parents else []
+
+    def may_run(self, step: "Step") -> bool:
+        """Whether a check's program may run here. A server runs none unless its owner says so."""
+        return not self.on_server or self.store.repo.flag("receipt-checker.allowCommands")
 
     def require_sound(self, touched: Collection[str] = ()) -> None:
         """Broken rules stop everything but a change that could be their repair."""

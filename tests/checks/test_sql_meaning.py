@@ -5,10 +5,8 @@ import weakref
 
 import pytest
 
-from receipt_checker import CannotCheck
-from receipt_checker.evidence.sources import Sources
+from receipt_checker import CannotCheck, judge
 from receipt_checker.queries import database, relations
-from receipt_checker.tasks import plan
 from tests.support.clone import land
 from tests.support.tools import manifest, run
 
@@ -276,12 +274,14 @@ def test_ordinary_sql_is_allowed(expression):
 
 
 @pytest.mark.parametrize(("value", "expected"), [("1.25", BROKEN), ("1.0", PASS)])
-def test_a_parameter_is_exact_text(monkeypatch, value, expected):
-    params = {"price": value, "name": "x' or '", "unused": ""}
-    monkeypatch.setattr(plan, "Sources", lambda **fields: Sources(**fields, params=params))
-    assert reasons("from artifact where p <> $price or length($name) <> 7", "p\n1\n") == expected
-    check = 'kind = "rows"\ncolumns.v = "string"\nexpect.sql = "select $price as v"'
-    assert run(check, f'[{{"v": "{value}"}}]').accepted
+def test_a_parameter_is_exact_text(value, expected):
+    top, path = "params = { price = '[0-9.]+', name = '.+' }", f"{value}/x' or '.json"
+    rule = (
+        'kind = "sql"\ncolumns.p = "decimal"\nquery = "from artifact where p <> $price or length($name) <> 7"'
+    )
+    rows = 'kind = "rows"\ncolumns.v = "string"\nexpect.sql = "select $price as v"'
+    task = manifest(f"{rule}\n[[check]]\n{rows}", "{price}/{name}.json", top)
+    assert judge(task, f'[{{"p": 1, "v": "{value}"}}]'.encode(), path=path).reasons == expected
 
 
 def test_inputs_are_loaded_once_and_artifacts_do_not_meet(tmp_path, monkeypatch):

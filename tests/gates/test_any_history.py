@@ -51,4 +51,6 @@ def test_random_histories(hooked, seed):
         line = f"HEAD {hooked.git('rev-parse', 'HEAD')} refs/heads/agent {'0' * 40}\n"
         if delivered.status == 0:
             right = '"total_units": 16' in delivered.out and has_its_receipt(delivered.out)
+            # The stock that a branch moves would fail its report once both had landed.
+            right = right and hooked.read(STOCK) != MOVED_STOCK
             assert hooked.cli("hook", "pre-push", "origin", stdin=line).status == (0 if right else 1)

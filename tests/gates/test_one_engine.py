@@ -63,3 +63,10 @@ def test_the_start_up_cache_lets_through_only_what_the_engine_would(clone):
         assert cached == plain
         outcomes.add((bool(plain.json["results"]), bool(plain.json["rule_changes"])))
     assert outcomes >= {(False, False), (True, False), (False, True)}
+
+
+def test_a_link_in_place_of_a_guarded_folder_needs_a_task(clone):
+    clone.land({POLICY: 'version = 1\nrequire_task = ["exports/**"]'})
+    (clone.path / "exports").symlink_to("data")
+    clone.git("add", "exports")
+    assert clone.ask("check", "--base", "origin/main").reasons == clone.ask("check").reasons == ["no_task"]

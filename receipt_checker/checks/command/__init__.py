@@ -40,10 +40,10 @@ class Command(Check):
         self.needs = Needs(reads="bytes")
 
     def reads(self, sources: Sources) -> Iterable[Read]:
-        return [Read(pattern, Role.SUPPORT) for pattern in self.patterns]
+        return [Read(sources.fill(pattern), Role.SUPPORT) for pattern in self.patterns]
 
     def prepare(self, sources: Sources) -> set[str]:
-        return {path for pattern in self.patterns for path in sources.matching(pattern)}
+        return {path for pattern in self.patterns for path in sources.matching(sources.fill(pattern))}
 
     def run(self, artifacts: Sequence[Artifact], sources: Sources) -> Outcome:
         from receipt_checker.checks.command import names, verifier
@@ -54,8 +54,9 @@ class Command(Check):
         }
         files |= {artifact.path: artifact.file for artifact in artifacts}
         try:
-            names.refuse_misleading(paths, files, self.argv)
-            findings = verifier.run(names.arguments(self.argv, paths), files, paths, self.timeout)
+            argv = names.filled(self.argv, sources.params)
+            names.refuse_misleading(paths, files, argv)
+            findings = verifier.run(names.arguments(argv, paths), files, paths, self.timeout)
         except BadData as error:
             return Outcome.failed(verifier.FAILED, error.message)
         except verifier.NotStarted as error:

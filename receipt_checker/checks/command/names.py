@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from fnmatch import fnmatchcase
 
+from receipt_checker import params
 from receipt_checker.errors import BadData
 from receipt_checker.globs import parents
 
@@ -16,6 +17,19 @@ _SAFE_IN_QUOTES = r"""[^'"`$\\]*"""
 def as_path(name: str) -> str:
     """With ./ before what could be read as an option, a file of options, an assignment or an address."""
     return name if re.match(r"(\w|\.\w)[^/=:]*(/|$)", name) else f"./{name}"
+
+
+def filled(argv: Sequence[str], values: params.Values) -> list[str]:
+    """The words with their parameters, which come from a delivered name too. Raises BadData."""
+    bare = [params.fill(word, dict.fromkeys(values, "x")) for word in argv]
+    for index, word in enumerate(argv):
+        for name in values.keys() & params.names_in(word):
+            is_option = word.startswith(f"{{{name}}}") and values[name].startswith(("-", "@"))
+            is_code = _is_script(bare, index) and not re.fullmatch(rf"(?![-@]){_PLAIN}", values[name])
+            if is_option or is_code:
+                problem = f"{name} is {values[name]!r}, which the command could read as an option or as code"
+                raise BadData(f"{problem}, so it was not run; rename the file")
+    return [params.fill(word, values) for word in argv]
 
 
 def arguments(argv: Sequence[str], delivered: Sequence[str]) -> list[str]:
@@ -61,4 +75,8 @@ def _breaks_script(name: str, argv: Sequence[str]) -> Iterator[str]:
 
 def _is_script(argv: Sequence[str], index: int) -> bool:
     follows_flag = index > 0 and re.fullmatch(r"(.*/)?\w*sh -\w*c", " ".join(argv[:index][-2:]))
-    return bool(follows_flag) or not re.fullmatch(_PLAIN, argv[index].replace(PLACEHOLDER, ""))
+    # make and its like paste what is assigned into a script.
+    is_assignment = re.match(r"\w+=", argv[index])
+    return bool(follows_flag or is_assignment) or not re.fullmatch(
+        _PLAIN, argv[index].replace(PLACEHOLDER, "")
+    )

@@ -74,7 +74,11 @@ class Rows(DocumentCheck):
 
     def prepare(self, sources: Sources) -> Table | None:
         expect = self.expect
-        return sources.once(self, lambda: expect.load(sources)) if expect else None
+        if expect is None:
+            return None
+        return sources.shared(
+            self, sources.params if expect.sql else sources.input_paths, lambda: expect.load(sources)
+        )
 
     def inspect(self, document: Document, sources: Sources) -> Findings:
         table, findings = extract(document, self.at, self.columns, self.max_rows, sources.tables[self.at])

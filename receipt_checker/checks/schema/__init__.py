@@ -6,7 +6,7 @@ from functools import cache, partial
 from typing import Any, ClassVar, NamedTuple
 from urllib.parse import quote, unquote
 
-from receipt_checker import formats
+from receipt_checker import formats, globs
 from receipt_checker.checks.schema import patterns
 from receipt_checker.checks.schema.keywords import EXACT_KEYWORDS, is_short
 from receipt_checker.errors import CannotCheck
@@ -58,13 +58,23 @@ class Schema(DocumentCheck):
         self.needs = Needs()
 
     def prepare(self, sources: Sources) -> _Compiled:
-        return sources.once(self, lambda: self._compile(sources))
+        return sources.shared(self, sources.fill(self.path or ""), lambda: self._compile(sources))
 
     def reads(self, sources: Sources) -> Iterable[Read]:
+        named = sources.fill(self.path or "")
+        paths = [named] if named else []
+        # For a task as a whole, a path with parameters is a glob.
+        for root in sources.matching(named) if globs.is_glob(named) else [named]:
+            paths += sources.shared(
+                ("references", root or self), None, partial(self._references, root, sources)
+            )
+        return [Read(path, Role.SCHEMA) for path in dict.fromkeys(paths)]
+
+    def _references(self, root: str, sources: Sources) -> list[str]:
         loaded: dict[str, Any] = {}
         with suppress(CannotCheck):
-            self._validator(sources, loaded, {})
-        return [Read(path, Role.SCHEMA) for path in loaded]
+            self._validator(sources, loaded, {}, root=root)
+        return list(loaded)
 
     def inspect(self, document: Document, sources: Sources) -> Findings:
         findings = Findings()
@@ -103,6 +113,7 @@ class Schema(DocumentCheck):
         loaded: dict[str, Any],
         keywords: dict[str, Any],
         edit: Callable[[Any], Any] = lambda schema: schema,
+        root: str | None = None,
     ) -> Any:
         import jsonschema_rs
 
@@ -116,7 +127,7 @@ class Schema(DocumentCheck):
                 failures.append(error)
                 raise
 
-        uri = _ROOT + quote(self.path or "")
+        uri = _ROOT + quote(root or sources.fill(self.path or ""))
         try:
             return jsonschema_rs.validator_for(
                 retrieve(uri) if self.path else edit(self.inline),

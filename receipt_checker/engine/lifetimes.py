@@ -1,0 +1,91 @@
+"""What time does to a task: which artifacts are settled, which tasks are done, and which are claimed."""
+
+from collections.abc import Collection, Hashable
+from contextlib import suppress
+from functools import cache
+
+from receipt_checker.engine.change import Change
+from receipt_checker.engine.trailers import assigned_by_environment
+from receipt_checker.errors import CannotCheck
+from receipt_checker.files import File, Files
+from receipt_checker.receipts.names import parse_name
+from receipt_checker.receipts.store import ReceiptStore
+from receipt_checker.results import Result, Settled
+from receipt_checker.tasks import units
+from receipt_checker.tasks.plan import Plan
+from receipt_checker.tasks.task import Lifetime, Task
+from receipt_checker.trust.boundary import Trust
+
+
+class Landed:
+    """What the base's own receipts say of a change's artifacts. One that the change adds says nothing."""
+
+    def __init__(self, trust: Trust, change: Change) -> None:
+        self._change = change
+        self._recent = _recent(change)
+        self._kept = ReceiptStore(trust.snapshot, without=set(change.unlanded))
+        # Nothing is settled by a commit that is still being judged.
+        self._older = ReceiptStore(trust.snapshot, without={*change.unlanded, *self._recent})
+        self._closing = cache(self._older.closing)
+        self._delivered = cache(lambda task: _units(task, change.unlanded))
+        self._reopened = cache(lambda task: _units(task, {*change.unlanded, *change.touched, *self._recent}))
+
+    def delivers(self, plan: Plan[Files]) -> bool:
+        """Whether the change adds, edits or deletes one of the plan's artifacts."""
+        return units.key(plan.task, plan.paths[0]) in self._delivered(plan.task)
+
+    def settled(self, plan: Plan[Files]) -> Settled | None:
+        task = plan.task
+        if task.lifetime is Lifetime.STANDING or units.key(task, plan.paths[0]) in self._reopened(task):
+            return None
+        if task.lifetime is Lifetime.ONCE:
+            state, receipts = "done", self._closing(task.id)
+        else:
+            state, receipts = (
+                "settled",
+                self._older.naming(plan, {(path, self._digest(path)) for path in plan.paths}),
+            )
+        return Settled(task.id, plan.paths[0], state, tuple(receipts)) if receipts else None
+
+    def earlier_receipt(self, plan: Plan[Files], result: Result) -> str | None:
+        """A receipt that is enough for what has landed, though rules or inputs have moved on."""
+        if self.delivers(plan) or any(path in self._change.unlanded for path in plan.delivered):
+            return None
+        is_once = plan.task.lifetime is Lifetime.ONCE
+        return next(
+            iter(self._kept.closing(plan.task.id) if is_once else self._kept.naming(plan, set(result.files))),
+            None,
+        )
+
+    def _digest(self, path: str) -> str | None:
+        with suppress(CannotCheck):
+            if isinstance(file := self._change.snapshot.get(path), File):
+                return file.sha256()
+        return None
+
+
+def with_receipt_claims(trust: Trust, change: Change) -> Change:
+    """A receipt that would end a task claims it, so planting one closes nothing."""
+    fresh = {*change.touched, *_recent(change)}
+    claimed = list(change.claimed)
+    for path in sorted({*change.unlanded, *fresh}):
+        slot = parse_name(path) if path.endswith(".json") and path in change.snapshot.entries else None
+        task = trust.rules.tasks.get(slot.task) if slot else None
+        is_open = task and task.lifetime is Lifetime.ONCE and task.id not in claimed
+        if task and is_open and (path in fresh or _units(task, fresh)):
+            claimed.append(task.id)
+    return change._replace(claimed=claimed)
+
+
+def claimed_by_environment(trust: Trust) -> list[str]:
+    """The variable assigns any task to an agent, but claims only one that is done once."""
+    tasks = (trust.rules.tasks.get(name) for name in assigned_by_environment())
+    return [task.id for task in tasks if task and task.lifetime is Lifetime.ONCE]
+
+
+def _recent(change: Change) -> set[str]:
+    return change.snapshot.differing(change.previous) if change.previous else set()
+
+
+def _units(task: Task, paths: Collection[str]) -> set[Hashable]:
+    return {units.key(task, path) for path in paths if task.claim(path)}

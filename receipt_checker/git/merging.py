@@ -1,0 +1,40 @@
+"""The files that merging a change into the base would give."""
+
+from collections.abc import Collection, Sequence
+
+from receipt_checker.git.repo import GitFailed
+from receipt_checker.git.scratch import scratch_index
+from receipt_checker.git.snapshots import Snapshot, Store
+
+_NOBODY = {f"GIT_{who}_{part}": "-@-" for who in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
+
+
+def merged(
+    store: Store, base: str, change: Snapshot, paths: Collection[str], forks: Sequence[str]
+) -> Snapshot | None:
+    """The base with the change's `paths`, or None if they conflict with what it has gained since `forks`."""
+    tip = store.at(base)
+    starts = (store.at(fork) for fork in forks if fork != base)
+    contested = any(start.entries.get(path) != tip.entries.get(path) for start in starts for path in paths)
+    if not contested:
+        return tip.with_paths_from(change, paths)
+    unstored = [path for path in paths if path in change.entries and not change.is_stored(path)]
+    try:
+        ours = _commit(store, change.with_changes(dict.fromkeys(unstored)), forks)
+        tree = store.repo.text("merge-tree", "--write-tree", "--no-messages", base, ours)
+    except GitFailed:
+        return None
+    return store.at(tree).with_paths_from(change, unstored)
+
+
+def _commit(store: Store, files: Snapshot, parents: Sequence[str]) -> str:
+    """A commit that no ref leads to. git merges only commits, and the change may be the index."""
+    start = store.at(parents[0])
+    differing = files.differing(start)
+    with scratch_index(store.repo) as scratch:
+        scratch.run("read-tree", parents[0])
+        scratch.put({path: ("0", "0" * len(parents[0])) for path in differing - files.entries.keys()})
+        scratch.put({path: files.entries[path] for path in differing if path in files.entries})
+        tree = scratch.run("write-tree", "--missing-ok").decode().strip()
+    options = [word for parent in parents for word in ("-p", parent)]
+    return store.repo.run("commit-tree", "--no-gpg-sign", *options, tree, env=_NOBODY).decode().strip()

@@ -30,7 +30,8 @@ def columns(
 ) -> dict[str, str]:
     """The declared columns and those that the query cannot do without, each with a kind that fits it."""
     tree = syntax.parse(connection, query)
-    implied = _plainly_own(tree)
+    outer = {name.lower() for own in inputs.values() for name in own} - set(map(str.lower, declared))
+    implied = _plainly_own(tree, outer)
     # DuckDB has a function `user` that needs no parentheses.
     if "user" in syntax.column_names(tree) - _aliases(tree) and not any(
         "user" in own for own in inputs.values()
@@ -100,12 +101,15 @@ def _aliases(tree: Node) -> set[str]:
     """The names that the query gives to things of its own."""
     names = {ARTIFACT}
     for node in syntax.nodes(tree):
-        names.update([node.get("alias", ""), *node.get("aliases", ()), *node.get("column_name_alias", ())])
+        names.update([*node.get("aliases", ()), *node.get("column_name_alias", ())])
+        # In `trim(item) as item`, the name is a column's first.
+        if (alias := node.get("alias")) and ("class" not in node or alias.lower() not in _bare_names(node)):
+            names.add(alias)
         names.update(syntax.column_names(node.get("lhs")))
     return set(map(str.lower, names))
 
 
-def _plainly_own(tree: Node) -> list[str]:
+def _plainly_own(tree: Node, outer: set[str]) -> list[str]:
     """Bare names that a SELECT from the artifact alone returns, or compares with their namesakes.
 
     If the artifact lacked one, an outer table's column would stand in, and the rule would hold for anything.
@@ -119,21 +123,33 @@ def _plainly_own(tree: Node) -> list[str]:
                 copies.add(entry["key"].lower())
     for select in syntax.of_type(tree, "SELECT_NODE"):
         if _reads_only(select, copies):
-            for item in select["select_list"]:
-                if len(syntax.column_names(item)) == 1 and not syntax.of_type(item, "SUBQUERY"):
-                    own |= _bare_names(item)
-            for node in syntax.nodes(select["where_clause"]):
-                if node.get("class") == "COMPARISON" and not syntax.of_type(node, "SUBQUERY"):
-                    own |= (
-                        _bare_names(node)
-                        & syntax.column_names(node["left"])
-                        & syntax.column_names(node["right"])
-                    )
-    return sorted(own - _aliases(tree))
+            returned = [item for item in select["select_list"] if not syntax.of_type(item, "SUBQUERY")]
+            names = _bare_names([item for item in returned if _is_one_sided(item, outer)])
+            names.update(*map(_beside_namesakes, syntax.nodes(select["where_clause"])))
+            own |= names - _aliases(select)
+    return sorted(own)
+
+
+def _is_one_sided(item: Node, outer: set[str]) -> bool:
+    """Whether the expression has one column, or could be computed without the artifact."""
+    return len(syntax.column_names(item)) == 1 or syntax.column_names(item) <= outer & _bare_names(item)
+
+
+def _beside_namesakes(node: Node) -> set[str]:
+    if node.get("class") in (None, "CONJUNCTION") or syntax.of_type(node, "SUBQUERY"):
+        return set()
+    qualified = [found for found in syntax.of_type(node, "COLUMN_REF") if len(found["column_names"]) > 1]
+    on_both_sides = syntax.column_names(node.get("left")) & syntax.column_names(node.get("right"))
+    return _bare_names(node) & (syntax.column_names(qualified) | on_both_sides)
 
 
 def _reads_only(select: Node, tables: set[str]) -> bool:
-    return select.get("from_table", {}).get("table_name", "").lower() in tables
+    source = select.get("from_table", {})
+    if source.get("type") == "SUBQUERY":
+        inner = source["subquery"]["node"]
+        only_star = all(item["class"] == "STAR" for item in inner.get("select_list", ()))
+        return only_star and not source["column_name_alias"] and _reads_only(inner, tables)
+    return source.get("table_name", "").lower() in tables
 
 
 def _bare_names(tree: Node) -> set[str]:

@@ -134,6 +134,12 @@ def test_an_extra_column_changes_nothing(query, extra):
         "from t where x not in (select x from artifact)",
         "from t where not exists (from artifact where x = t.x)",
         "with a as (from artifact) from t where x not in (select x from a)",
+        "from t where x not in (select x from (select * from artifact))",
+        "select t.x as x from t where t.x not in (select x from artifact)",
+        "from t where x not in (select trim(x) as x from artifact)",
+        "from t where not exists (from artifact where x like t.x)",
+        "from t where not exists (from artifact where x in (t.x, 'z'))",
+        "from t where not exists (from artifact where starts_with(x, t.x))",
         "from t except from artifact",
         "from t natural anti join artifact",
     ],
@@ -324,3 +330,13 @@ def test_numbers_are_not_hashed_on_their_way_to_sql():
         __hash__ = None
 
     assert relations._encode("k", "integer", [Unhashable(1), None]) == ("BIGINT", ["1", "N"])
+
+
+def test_an_input_does_not_stand_in_for_a_key_of_two_columns():
+    query = "from t where x || y not in (select x || y from artifact)"
+    assert [reasons(query, f"x,y\na,{y}\n", "x,y\na,b\n", "") for y in "bc"] == [PASS, BROKEN]
+
+
+def test_an_undeclared_column_may_be_returned_under_its_own_name():
+    query = "select lower(x) as x from artifact group by 1 having count(*) > 1"
+    assert [reasons(query, f"x\na\n{x}\n", columns="") for x in "bA"] == [PASS, BROKEN]

@@ -14,6 +14,8 @@ _MISSING = re.compile(
     r'column named "(.+?)"'
     r'|[Cc]olumn "(.+?)" (?:not found|does not exist|referenced that|in \w+ list|must appear)'
 )
+# In a subquery, DuckDB says this of `b.item` where the table b lacks that column.
+_NO_TABLE = "Referenced table"
 _COMPARISONS = (
     "LESSTHAN",
     "GREATERTHAN",
@@ -48,7 +50,7 @@ def columns(
         try:
             return fitting(connection, query, kinds, [name for name in kinds if name not in declared])
         except Unbound as error:
-            if not ((missing := _missing(error)) and _add(kinds, missing)):
+            if not ((missing := _missing(error) or _qualified(tree, error)) and _add(kinds, missing)):
                 raise
 
 
@@ -62,7 +64,7 @@ def fitting(connection: Any, query: str, kinds: dict[str, str], free: Collection
         try:
             syntax.plan(connection, query)
         except Unbound as error:
-            if _missing(error):
+            if _missing(error) or _NO_TABLE in error.cause:
                 raise
             # Only a change that led to a new error is built on, which keeps the search small.
             if errors.setdefault((error.cause, error.position), error) is error:
@@ -88,6 +90,13 @@ def ordered(tree: Node, names: Collection[str]) -> list[str]:
 def _missing(error: Unbound) -> str | None:
     found = _MISSING.search(error.cause)
     return found[1] or found[2] if found else None
+
+
+def _qualified(tree: Node, error: Unbound) -> str | None:
+    for node in syntax.of_type(tree, "COLUMN_REF"):
+        if _NO_TABLE in error.cause and str(node["query_location"]) == error.position:
+            return str(node["column_names"][-1])
+    return None
 
 
 def _add(kinds: dict[str, str], name: str) -> bool:

@@ -340,3 +340,12 @@ def test_an_input_does_not_stand_in_for_a_key_of_two_columns():
 def test_an_undeclared_column_may_be_returned_under_its_own_name():
     query = "select lower(x) as x from artifact group by 1 having count(*) > 1"
     assert [reasons(query, f"x\na\n{x}\n", columns="") for x in "bA"] == [PASS, BROKEN]
+
+
+@pytest.mark.parametrize("columns", ["", "p = 'decimal'"])
+def test_a_subquery_may_name_an_undeclared_column_with_its_table(columns):
+    query = "from t where not exists (from artifact a where a.Name = t.x and a.p = 1)"
+    verdicts = [
+        reasons(query, rows, "x\na\n", columns) for rows in ("p,name\n1,a\n", "p,name\n1,b\n", "p\n1\n")
+    ]
+    assert verdicts == [PASS, BROKEN, INVALID]

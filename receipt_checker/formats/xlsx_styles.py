@@ -7,6 +7,7 @@ from typing import Any
 
 _TOKEN = re.compile(r'"[^"]*"|\[[^\[\]]*\]|[\\_*].|general|.', re.IGNORECASE | re.DOTALL)
 _WHITE = {("rgb", "FFFFFF"), ("theme", "0"), ("indexed", "1"), ("indexed", "9")}
+_BLACK = {("rgb", "000000"), ("theme", "1"), ("indexed", "0"), ("indexed", "8")}
 
 
 def kind_of(value: Any) -> str:
@@ -98,17 +99,25 @@ def is_legible(font: Any, fill: Any) -> bool:
     if fill.tagname != "patternFill":
         return True
     background = _colour(fill.fgColor) if fill.patternType else "white"
-    return font.color is None or _colour(font.color) != background
+    # The dots of a pattern are black unless it says otherwise, and text shows between them.
+    is_dotted = background == "black" and fill.patternType != "solid"
+    return is_dotted or _ink(font) != background
 
 
 def stays_legible(font: Any, fill: Any) -> bool:
     """The same for a conditional format, which may leave either out, and fills with its `bgColor`."""
-    if font is None:
-        return True
-    background = _colour(fill.bgColor) if getattr(fill, "bgColor", None) else "white"
-    return not font.strike and (font.color is None or _colour(font.color) != background)
+    colour = getattr(fill, "bgColor", None)
+    # openpyxl reports a colour that is left out as this one.
+    background = "white" if colour is None or colour.value == "00000000" else _colour(colour)
+    return not (font and font.strike) and _ink(font) != background
+
+
+def _ink(font: Any) -> object:
+    return "black" if font is None or font.color is None else _colour(font.color)
 
 
 def _colour(colour: Any) -> object:
     named = (colour.type, str(colour.value).upper()[-6:])
+    if named in _BLACK and colour.tint <= 0:
+        return "black"
     return "white" if named in _WHITE and colour.tint >= 0 else (named, colour.tint)

@@ -21,6 +21,7 @@ SHEET, BOOK = "xl/worksheets/sheet1.xml", "xl/workbook.xml"
 CELL = '<c r="B3" t="n"><v>16</v></c>'
 STALE = 'fullCalcOnLoad="1"'
 NAVY = PatternFill("solid", fgColor="000080", bgColor="000080")
+BLACK = PatternFill("solid", fgColor="FF000000", bgColor="FF000000")
 
 
 def read(data, **options):
@@ -104,6 +105,9 @@ OUT_OF_VIEW = {
     "a row above the header": (workbook(S=[["pin", None], *ROWS[:2], ["x", None], ROWS[2]]), "row of data"),
     "white on white": (styled(font=Font(color="FFFFFF")), "invisible font"),
     "navy on navy": (styled(font=Font(color="000080"), fill=NAVY), "invisible font"),
+    "the usual font on black": (styled(fill=BLACK), "invisible font"),
+    "a font with no colour on black": (styled(font=Font(), fill=BLACK), "invisible font"),
+    "a conditional black fill": (conditional(FormulaRule(["1"], fill=BLACK)), "conditional"),
     "a minute font": (styled(font=Font(size=1)), "invisible font"),
     "a strike": (styled(font=Font(strike=True)), "struck-out"),
     "conditional white": (conditional(FormulaRule(["1"], font=Font(color="FFFFFF"))), "conditional"),
@@ -188,6 +192,11 @@ ORDINARY = {
     "a filter that hides nothing": (changed(lambda sheet: setattr(sheet.auto_filter, "ref", "A1:B3")), 16),
     "a hidden empty row": (edited("</sheetData>", '<row r="4" hidden="1"/></sheetData>'), 16),
     "white on navy": (styled(font=Font(color="FFFFFF"), fill=NAVY), 16),
+    "black on dots": (styled(fill=PatternFill("gray125")), 16),
+    "black on a highlight": (
+        conditional(FormulaRule(["1"], font=Font(color="000000"), fill=PatternFill("solid", "FFFF00"))),
+        16,
+    ),
     "a highlight": (conditional(FormulaRule(["1"], font=Font(color="FFFFFF"), fill=NAVY)), 16),
     "a bold digit": (with_text("<r><rPr><b/></rPr><t>1</t></r><r><t>6</t></r>"), "16"),
     "an escaped escape": (with_shared("<si><t>_x005F_x000A_</t></si>"), "_x000A_"),

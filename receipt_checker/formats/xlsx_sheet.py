@@ -194,6 +194,9 @@ class Sheet:
         """Conditions are not evaluated, so a style that one could apply counts as applied."""
         areas: dict[tuple[str, bool], list[str]] = {}
         for group in self._root.findall(f"{MAIN}conditionalFormatting"):
+            if any(node.get("showValue") in ("0", "false") for node in group.iter()):
+                for _, row, column in _cells_in(group.get("sqref").split(), rows):
+                    self.disguises[row, column] = "a bar or an icon in its place: show the value too"
             for rule in group.findall(f"{MAIN}cfRule[@dxfId]"):
                 style = self._sheet.parent._differential_styles[int(rule.get("dxfId"))]
                 code = style.numFmt.formatCode if style.numFmt else ""

@@ -6,7 +6,7 @@ import zipfile
 
 import openpyxl
 import pytest
-from openpyxl.formatting.rule import FormulaRule, Rule
+from openpyxl.formatting.rule import DataBarRule, FormulaRule, IconSetRule, Rule
 from openpyxl.styles import Font, PatternFill
 from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.styles.numbers import BUILTIN_FORMATS, NumberFormat
@@ -108,6 +108,8 @@ OUT_OF_VIEW = {
     "the usual font on black": (styled(fill=BLACK), "invisible font"),
     "a font with no colour on black": (styled(font=Font(), fill=BLACK), "invisible font"),
     "a conditional black fill": (conditional(FormulaRule(["1"], fill=BLACK)), "conditional"),
+    "a bar alone": (conditional(DataBarRule("min", None, "max", None, "000080", showValue=False)), "a bar"),
+    "an icon alone": (conditional(IconSetRule("3Arrows", "num", [0, 5, 9], showValue=False)), "an icon"),
     "a minute font": (styled(font=Font(size=1)), "invisible font"),
     "a strike": (styled(font=Font(strike=True)), "struck-out"),
     "conditional white": (conditional(FormulaRule(["1"], font=Font(color="FFFFFF"))), "conditional"),
@@ -197,6 +199,7 @@ ORDINARY = {
         conditional(FormulaRule(["1"], font=Font(color="000000"), fill=PatternFill("solid", "FFFF00"))),
         16,
     ),
+    "a bar beside its value": (conditional(DataBarRule("min", None, "max", None, "000080")), 16),
     "a highlight": (conditional(FormulaRule(["1"], font=Font(color="FFFFFF"), fill=NAVY)), 16),
     "a bold digit": (with_text("<r><rPr><b/></rPr><t>1</t></r><r><t>6</t></r>"), "16"),
     "an escaped escape": (with_shared("<si><t>_x005F_x000A_</t></si>"), "_x000A_"),

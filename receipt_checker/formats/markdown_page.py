@@ -18,8 +18,9 @@ _HTML = re.compile(
     re.ASCII | re.DOTALL | re.IGNORECASE | re.VERBOSE,
 )
 # Elements that hold a table of their own, restyle the page, or change how what follows is parsed.
+_TABLE_PART = re.compile("table|t[dhr]|tbody|thead|tfoot")
 _REFUSED = re.compile(
-    "table|t[dhr]|tbody|thead|tfoot|caption|col|colgroup|style|script|link|meta|body|html|i?frame|frameset"
+    f"{_TABLE_PART.pattern}|caption|col|colgroup|style|script|link|meta|body|html|i?frame|frameset"
     "|object|embed|applet|marquee|button|dialog|template|textarea|title|xmp|plaintext|noembed|noframes"
     "|noscript|select|svg|math"
 )
@@ -29,7 +30,8 @@ _WRAPPER_ATTRIBUTES = {"align", "dir", "href", "id", "lang", "markdown", "name",
 # Elements that a browser does not end with the paragraph in which they start.
 _LASTING = re.compile("details|div|section|article|main|center|s|strike|font|small|a|b|strong|i|em")
 _PLAIN_STYLE = re.compile(
-    r"(?:\s*(?:text-align|vertical-align|(?:max-)?(?:width|height)|color|float|(?:font|border|margin|padding)"
+    r"(?:\s*display\s*:\s*(?:inline-block|inline|block)\s*;?"
+    r"|\s*(?:text-align|vertical-align|(?:max-)?(?:width|height)|color|float|(?:font|border|margin|padding)"
     r"[a-z-]*+)\s*:(?:[\w\s#%.,]|(?<=[a-z])-)*+;?)*+\s*"
 )
 # A line between borders, or the ---|--- line of a table that has none.
@@ -127,10 +129,12 @@ def _check_stray_rows(token: Any, last_row: int) -> None:
 
 def _follow_tags(block: Any, inline: Inline, opened: list[_Element]) -> None:
     """Bring `opened` up to the end of this block. An element in doubt stays open."""
-    for tag in _tags(block, inline):
+    tags = list(_tags(block, inline))
+    is_gallery = block.type == "html_block" and _is_gallery(tags)
+    for tag in tags:
         name = tag["name"].lower()
         attributes = dict(re.findall(_ATTRIBUTE, tag["attributes"].lower()))
-        _check_tag(tag[0], name, attributes, block.map[0] + 1)
+        _check_tag(tag[0], name, attributes, block.map[0] + 1, is_gallery)
         if tag["closes"]:
             _close(name, block, opened)
         elif not _VOID.fullmatch(name):
@@ -139,6 +143,13 @@ def _follow_tags(block: Any, inline: Inline, opened: list[_Element]) -> None:
         if _LASTING.fullmatch(opened[-1].name):
             break
         opened.pop()
+
+
+def _is_gallery(tags: list[re.Match[str]]) -> bool:
+    """Whether these make whole tables with a picture in every cell, as a list of contributors is."""
+    names = (tag["closes"] + tag["name"].lower() for tag in tags)
+    outline = "".join(f"<{name}>" for name in names if name in ("table", "/table", "td", "th", "img"))
+    return bool(re.fullmatch("(?:<img>|<table>(?:<t[dh]>(?:<img>)++)++</table>)*+", outline))
 
 
 def _close(name: str, block: Any, opened: list[_Element]) -> None:
@@ -168,11 +179,12 @@ def _tags(block: Any, inline: Inline) -> Iterator[re.Match[str]]:
                 yield found
 
 
-def _check_tag(source: str, name: str, attributes: dict[str, str], line: int) -> None:
+def _check_tag(source: str, name: str, attributes: dict[str, str], line: int, in_gallery: bool) -> None:
     hides = any(key in ("hidden", "popover") or key.startswith("on") for key in attributes)
     styles = [value for key, value in re.findall(_ATTRIBUTE, source.lower()) if key == "style"]
     restyles = not all(_PLAIN_STYLE.fullmatch(style.strip("\"'")) for style in styles)
-    if hides or restyles or _REFUSED.fullmatch(name):
+    is_refused = _REFUSED.fullmatch(name) and not (in_gallery and _TABLE_PART.fullmatch(name))
+    if hides or restyles or is_refused:
         problem = f"the HTML {show(source)} could hide the table or show another"
         raise BadData(f"{problem}: remove it, or put it in backticks", line)
 

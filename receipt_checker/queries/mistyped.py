@@ -20,20 +20,22 @@ def compared_with(tree: Node, name: str) -> Iterator[str]:
                     yield from syntax.column_names(other)
 
 
-def read_as_numbers(
-    connection: Any, query: str, kinds: dict[str, str], booleans: Collection[str]
+def mixed_with_booleans(
+    connection: Any, query: str, kinds: dict[str, str], names: Collection[str]
 ) -> list[str]:
-    """Those of `booleans` whose true the query would take for 1. May empty the table `artifact`."""
+    """Those of `names` in which the query would take true and 1 as equal. May empty `artifact`."""
 
     def conversions(tried: dict[str, str]) -> int:
         relations.create_empty(connection, tried)
         found = casts.implicit(connection, syntax.parse(connection, query))
-        return sum(cast.source.name == "BOOLEAN" and cast.target.name != "VARCHAR" for cast in found)
+        ends = ({cast.source.name, cast.target.name} for cast in found)
+        return sum("BOOLEAN" in pair and "VARCHAR" not in pair for pair in ends)
 
-    def is_read_as_number(name: str) -> bool:
+    def is_mixed(name: str) -> bool:
+        other = "integer" if kinds[name] == "boolean" else "boolean"
         try:
-            return conversions({**kinds, name: "integer"}) < conversions(kinds)
+            return conversions({**kinds, name: other}) < conversions(kinds)
         except Unbound:
             return False
 
-    return list(filter(is_read_as_number, booleans))
+    return list(filter(is_mixed, names))

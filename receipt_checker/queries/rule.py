@@ -16,6 +16,7 @@ from receipt_checker.queries.syntax import Refused, Unbound
 from receipt_checker.tables.columns import Columns, Table
 from receipt_checker.values import show
 
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _NUMBER_LIKE = re.compile(r"\W*\d")
 _DATE_OR_TIME = re.compile(r"\d{4}-\d\d|\d\d:\d\d")
 
@@ -42,18 +43,18 @@ def artifact_rows(
             except Unbound as error:
                 raise _unusable(error.cause) from error
     chosen = {name: rows.kinds[name] for name in rest if name not in blank}
-    _require_text(query, sources, [name for name, kind in chosen.items() if kind != "string"])
-    _refuse_booleans(typed_query, sources, rows, [name for name, kind in chosen.items() if kind == "boolean"])
+    not_text = [name for name, kind in chosen.items() if kind != "string"]
+    _require_text(query, sources, not_text)
+    _keep_booleans_apart(typed_query, sources, rows, not_text)
     return rows
 
 
 def violations(query: str, sources: Sources, columns: Columns, rows: Relation, typed_format: bool) -> Grid:
     """The rows that the rule returns. Raises BadData if the artifact has what the rule cannot work with."""
     found = _run(query, sources, columns, rows)
-    if typed_format:
-        for other in _as_numbers(query, sources, columns, rows):
-            if not found.length:
-                found = _run(query, sources, columns, other)
+    for other in _as_numbers(query, sources, columns, rows, typed_format):
+        if not found.length:
+            found = _run(query, sources, columns, other)
     return found
 
 
@@ -98,11 +99,16 @@ def _require_text(query: str, sources: Sources, names: list[str]) -> None:
             raise BadData(f"the column {show(name)} must be text, since the rule compares it with a string")
 
 
-def _refuse_booleans(query: str, sources: Sources, rows: Relation, names: list[str]) -> None:
-    with database.connected(sources) as connection:
-        numeric = mistyped.read_as_numbers(connection, query, rows.kinds, names)
-    if numeric:
-        raise BadData(f"the column {show(numeric[0])} holds true or false, but the rule uses it as a number")
+def _keep_booleans_apart(query: str, sources: Sources, rows: Relation, names: list[str]) -> None:
+    def find() -> list[str]:
+        with database.connected(sources) as connection:
+            return mistyped.mixed_with_booleans(connection, query, rows.kinds, names)
+
+    for name in sources.once(("booleans", query, *names, *rows.kinds.items()), find):
+        held, used = "a number", "true or false"
+        if rows.kinds[name] == "boolean":
+            held, used = used, held
+        raise BadData(f"the column {show(name)} holds {held}, but the rule uses it as {used}")
 
 
 def _run(query: str, sources: Sources, columns: Columns, rows: Relation) -> Grid:
@@ -148,7 +154,9 @@ def _holds(columns: Mapping[str, list[Any]], cell: str) -> bool:
     return any(cell in cells for cells in columns.values())
 
 
-def _as_numbers(query: str, sources: Sources, columns: Columns, rows: Relation) -> Iterator[Relation]:
+def _as_numbers(
+    query: str, sources: Sources, columns: Columns, rows: Relation, typed_format: bool
+) -> Iterator[Relation]:
     """The rows again, with numbers that were delivered as text read as numbers.
 
     As text, "10" is less than "9". Where a rule would take either, it has to hold for both.
@@ -156,7 +164,7 @@ def _as_numbers(query: str, sources: Sources, columns: Columns, rows: Relation) 
     texts = [name for name, kind in rows.kinds.items() if kind == "string" and name not in columns]
     tree = database.outline(query, sources, with_artifact=True).tree
     doubtful = [
-        name for name in shape.ordered(tree, texts) if any(map(_is_number_like, rows.table.columns[name]))
+        name for name in shape.ordered(tree, texts) if _holds_numbers(rows.table.columns[name], typed_format)
     ]
     if not doubtful:
         return
@@ -170,6 +178,13 @@ def _as_numbers(query: str, sources: Sources, columns: Columns, rows: Relation) 
     yield Relation(Table({**rows.table.columns, **numbers}, rows.table.length), kinds)
 
 
+def _holds_numbers(cells: list[Any], typed_format: bool) -> bool:
+    """A table has nothing but text, so a column with a code such as 12A is no column of numbers."""
+    if typed_format:
+        return any(map(_is_number_like, cells))
+    return any(cells) and all(map(_NUMBER.fullmatch, filter(None, cells)))
+
+
 def _is_number_like(cell: str | None) -> bool:
     return cell is not None and bool(_NUMBER_LIKE.match(cell)) and not _DATE_OR_TIME.match(cell)
 
@@ -177,7 +192,7 @@ def _is_number_like(cell: str | None) -> bool:
 def _number(name: str, cell: str | None) -> Any:
     if cell is None:
         return None
-    if not re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", cell):
+    if not _NUMBER.fullmatch(cell):
         raise BadData(
             f"the rule compares the undeclared column {show(name)} by size, and {show(cell)} is not a number"
         )

@@ -161,7 +161,7 @@ def _reads_only(select: Node, tables: set[str]) -> bool:
     return source.get("table_name", "").lower() in tables
 
 
-def _bare_names(tree: Node) -> set[str]:
+def _bare_names(tree: Node | list[Node]) -> set[str]:
     references = syntax.of_type(tree, "COLUMN_REF")
     return syntax.column_names([node for node in references if len(node["column_names"]) == 1])
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests.support.clone import Clone, land
-from tests.support.examples import BASE, INVENTORY, REPORT, RIGHT, STOCK, TASK, WEAK, WRONG, report
+from tests.support.examples import BASE, INVENTORY, POLICY, REPORT, RIGHT, STOCK, TASK, WEAK, WRONG, report
 from tests.support.tools import needs
 
 
@@ -169,6 +169,22 @@ def test_a_pointer_counts_only_where_the_base_uses_lfs(clone, rest):
     assert clone.push().blocked("invalid_json")
     clone.sneak({".gitattributes": "reports/* filter=lfs\n"})
     assert clone.push("HEAD:main").blocked("not_a_file" if rest else "lfs_content_missing")
+
+
+def test_a_new_release_branch_cannot_bring_its_own_lfs_line(clone):
+    clone.deliver({REPORT: RIGHT, POLICY: 'version = 1\nbases = ["release/*"]'})
+    clone.land()
+    clone.remote.cli("install", "--server")
+    clone.sneak({REPORT: pointer_to(RIGHT), ".gitattributes": "reports/* filter=lfs\n"})
+    assert clone.push("HEAD:refs/heads/release/1").blocked("lfs_content_missing")
+
+
+@pytest.mark.parametrize(("pattern", "is_rule"), [("data/*", True), ("*.txt", False)])
+def test_attributes_that_put_a_rule_in_lfs_are_a_rule(clone, pattern, is_rule):
+    clone.sneak({".gitattributes": f"{pattern} filter=lfs\n"})
+    clone.land()
+    clone.sneak({".gitattributes": None})
+    assert bool(clone.ask("check", "--commit", "HEAD").json["rule_changes"]) == is_rule
 
 
 @pytest.mark.parametrize(

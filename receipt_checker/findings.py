@@ -47,6 +47,8 @@ class Outcome(NamedTuple):
     omitted: int = 0
     confirmed_by: tuple[str, ...] = ()
     ends_run: bool = False
+    # An UNKNOWN that the check's own options allow, whatever `on_unknown` says.
+    allowed: bool = False
 
     @classmethod
     def failed(cls, code: str, message: str) -> "Outcome":

@@ -184,7 +184,7 @@ def _from_outcome(
         outcome.reason,
         outcome.findings,
         outcome.omitted,
-        unknown_allowed=allowed,
+        unknown_allowed=allowed or outcome.allowed,
         deferred=outcome is _DEFERRAL,
         confirmed_by=outcome.confirmed_by,
     )

@@ -105,6 +105,10 @@ class Check(ABC):
         """Warnings for `lint`, given what all of the task's checks cover."""
         return ()
 
+    def brief(self) -> Iterable[str]:
+        """What `show` tells an agent besides the criterion and the columns. Never an expected value."""
+        return ()
+
     def prepare(self, sources: Sources) -> object:
         """Load what is trusted, or raise CannotCheck, whatever state the artifact is in."""
         return None

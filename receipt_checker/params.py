@@ -73,4 +73,4 @@ def _fits(pattern: str, value: str) -> bool:
     # A value goes into other paths and words, where these would mean something.
     if value in (".", "..") or re.search(r"[*{}\x00-\x1f\ud800-\udfff]", value):
         return False
-    return compile_pattern(pattern, "params").fullmatch(value.encode()) is not None
+    return compile_pattern(pattern, "params").fullmatch(value) is not None

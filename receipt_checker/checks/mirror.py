@@ -1,10 +1,8 @@
 """`mirror`: a translation has the keys of its source, no blanks, and the tokens that must be kept."""
 
-import time
 from collections import Counter
 from typing import Any, ClassVar
 
-from receipt_checker.errors import OverLimit
 from receipt_checker.evidence.check import INPUT_PATH, TEXT, Coverage, DocumentCheck, Needs
 from receipt_checker.evidence.sources import Sources
 from receipt_checker.findings import Findings
@@ -13,9 +11,6 @@ from receipt_checker.formats.locations import Location, leaves, spell
 from receipt_checker.patterns import compile_pattern
 from receipt_checker.results import Finding
 from receipt_checker.values import brief, show
-
-_SECONDS_PER_BYTE = 1e-7
-_SECONDS_PER_MATCH = 3e-5
 
 
 class Mirror(DocumentCheck):
@@ -52,11 +47,7 @@ class Mirror(DocumentCheck):
         source, values = self.prepare(sources), _values(document)
         for place, original in source.items():
             if place in values:
-                try:
-                    self._compare(place, original, values[place], findings)
-                except OverLimit as error:
-                    findings.add(Finding("over_limit", error.message, spell(place)))
-                    return findings
+                self._compare(place, original, values[place], findings)
             elif findings.wants("missing_key"):
                 findings.add(
                     Finding("missing_key", f"{spell(place)} is missing", spell(place), brief(original))
@@ -68,15 +59,8 @@ class Mirror(DocumentCheck):
         return findings
 
     def tokens(self, text: str) -> Counter[str]:
-        """Each search is linear, but one that reads far ahead of every match makes their sum quadratic."""
-        data = text.encode()
-        found: Counter[bytes] = Counter()
-        deadline = time.process_time() + 1 + len(data) * len(self.keep) * _SECONDS_PER_BYTE
-        for number, match in enumerate(match for pattern in self.keep for match in pattern.finditer(data)):
-            found[match.group()] += 1
-            if number % 64 == 63 and time.process_time() > deadline + number * _SECONDS_PER_MATCH:
-                raise OverLimit("matching the keep patterns takes more than linear time on this text")
-        return Counter({token.decode(errors="replace"): times for token, times in found.items() if token})
+        found = (match.group() for pattern in self.keep for match in pattern.finditer(text))
+        return Counter(filter(None, found))
 
     def _compare(self, place: Location, original: Any, value: Any, findings: Findings) -> None:
         lost = not _has_text(value) if isinstance(original, str) else value in (None, "")

@@ -83,9 +83,3 @@ def test_no_value_makes_a_pattern_backtrack():
     assert run(mirror, hostile, top='inputs.i.path = "i.json"', files={"i.json": '"a"'}).reasons == [
         "wrong_tokens"
     ]
-
-
-def test_a_pattern_that_is_quadratic_over_all_its_matches_is_cut_off():
-    mirror = "kind = 'mirror'\nof = 'i'\nkeep = ['<[^>]*>|<']"
-    result = run(mirror, "<" * 2_000_000, "a.txt", 'inputs.i.path = "i.txt"', {"i.txt": "a"})
-    assert result.reasons == ["over_limit"]

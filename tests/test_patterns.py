@@ -1,0 +1,85 @@
+"""Patterns mean what they mean to RE2, on both ways of matching them."""
+
+import random
+
+import pytest
+import re2
+
+from receipt_checker.patterns import compile_pattern, matching
+from receipt_checker.patterns.machine import Machine
+
+ATOMS = r"""
+    a b k K ß é . ^ $ \A \z \b \d \W \s \S \n \. \_ \x41 \x{17f} \101 \Qa.\E [ab] [^a] [^k\n] []a] [a-] [\d-a]
+    [[:upper:]] [[:^alpha:]] [^\W] [&&a] [a||b] \pL \PL \p{Lu} \p{^Ll} \p{Greek} \p{Any} \pC { } {,2} a{01}
+    ] i İ (?i) (?m) (?s) (?U) (?-i)
+""".split()  # noqa: SIM905
+REPEATS = ["", "", "", "", "*", "+", "?", "*?", "+?", "??", "{2}", "{0}", "{1,2}", "{2,}", "{0,2}?"]
+LETTERS = "aaabbkKKsſSßẞéÉσΣςiIıİ1٣ _.\n\v&|]{-"  # noqa: RUF001
+REFUSED = r"""
+    ( ) a) [a [] [b-a] [a-\d] * a** a*+ a{2}{3} a{3,2} a{1001} (a{40}){40} (?=a) (?<!a) (?>a) (?#a) (?x) (?i-)
+    (?P<>a) (?P=a) (a)\1 \8 \Z \e \h \é \x1 \x{110000} \p{Nothing} [[:nothing:]] [\b] \
+""".split()  # noqa: SIM905
+
+
+def some_pattern(dice, depth=2):
+    parts = []
+    for _ in range(dice.randint(1, 3)):
+        if depth and dice.random() < 0.35:
+            body = "|".join(some_pattern(dice, depth - 1) for _ in range(dice.randint(1, 2)))
+            atom = f"{dice.choice(['(', '(', '(?:', '(?i:'])}{body})"
+        else:
+            atom = dice.choice(ATOMS if dice.random() < 0.6 else "ab")
+        parts.append(atom + ("" if atom.startswith("(?") and ":" not in atom else dice.choice(REPEATS)))
+    return "".join(parts)
+
+
+def found_by(pattern, text, groups):
+    matches = [[match.span(group) for group in range(groups + 1)] for match in pattern.finditer(text)]
+    return [spans for spans in matches if spans[0][0] < spans[0][1]], bool(pattern.fullmatch(text))
+
+
+@pytest.fixture(params=["backtracking", "the machine"])
+def either_way(request, monkeypatch):
+    monkeypatch.setattr(matching, "_SECONDS", 60 if request.param == "backtracking" else -60)
+
+
+@pytest.mark.usefixtures("either_way")
+def test_matches_and_groups_are_those_of_re2():
+    dice = random.Random(1)
+    for _ in range(400):
+        source = some_pattern(dice)
+        theirs, ours = re2.compile(source), compile_pattern(source, "keep")
+        for _ in range(6):
+            text = "".join(dice.choices(LETTERS, k=dice.randint(0, 8)))
+            assert found_by(ours, text, theirs.groups) == found_by(theirs, text, theirs.groups), (
+                source,
+                text,
+            )
+
+
+@pytest.mark.parametrize("source", [*REFUSED, "(" * 5000])
+def test_what_re2_refuses_is_refused(source):
+    with pytest.raises(re2.error):
+        re2.compile(source)
+    with pytest.raises(ValueError, match=r"^keep: .* is not an RE2 pattern"):
+        compile_pattern(source, "keep")
+
+
+@pytest.mark.usefixtures("either_way")
+def test_groups_have_names():
+    found = compile_pattern(r"(?P<sign>-)?(?<number>\d+)%", "patterns").search("é rose 12%")
+    assert (found.group("number"), found.start("number"), found.span("sign")) == ("12", 7, (-1, -1))
+
+
+def test_the_machine_takes_over_where_backtracking_blows_up():
+    text = f"ab {'a' * 200}! aab"
+    assert [found.group() for found in compile_pattern("(a|aa)+b", "keep").finditer(text)] == ["ab", "aab"]
+    assert compile_pattern("(a|aa)+b|a+!", "params").fullmatch("a" * 200 + "!")
+
+
+def test_the_machine_does_not_read_ahead_again_for_each_match(monkeypatch):
+    positions, settle = [], Machine._settle
+    monkeypatch.setattr(matching, "_SECONDS", -60)
+    monkeypatch.setattr(Machine, "_settle", lambda *given: positions.append(given[-1]) or settle(*given))
+    assert len(list(compile_pattern("<[^>]*>|<", "keep").finditer("<" * 500))) == 500
+    assert len(positions) < 2000

@@ -23,6 +23,10 @@ def fill(text: str, values: Values) -> str:
     return _PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), text) if values else text
 
 
+def fill_steps(steps: tuple[str | int, ...], values: Values) -> tuple[str | int, ...]:
+    return tuple(fill(step, values) if isinstance(step, str) else step for step in steps)
+
+
 def as_glob(template: str, names: Collection[str]) -> str:
     """The glob for every path of the template's shape. A parameter beside a `*` must not make it `**`."""
     marked = fill(template, dict.fromkeys(names, "\0"))

@@ -27,7 +27,7 @@ runs:
       run: |
         python3 -m venv receipt-checker
         read -r -a wanted <<< "$PACKAGES"
-        receipt-checker/bin/pip install --quiet "$(cd "$GITHUB_ACTION_PATH/../.." && pwd)[sql,xlsx]" "${wanted[@]}"
+        receipt-checker/bin/pip install --quiet "$(cd "$GITHUB_ACTION_PATH/../.." && pwd)[sql,xlsx,i18n]" "${wanted[@]}"
     - name: Check
       shell: bash
       env:

@@ -10,7 +10,7 @@ receipts:
     # -I keeps the checkout off Python's path, where it could stand in for venv.
     - tools="$(mktemp -d)"
     - python3 -I -m venv "$tools"
-    - '"$tools/bin/pip" install --quiet "receipt-checker[sql,xlsx] @ ${RECEIPT_CHECKER_SOURCE:?is not set}"'
+    - '"$tools/bin/pip" install --quiet "receipt-checker[sql,xlsx,i18n] @ ${RECEIPT_CHECKER_SOURCE:?is not set}"'
     - export PATH="$tools/bin:$PATH"
   script:
     - |

@@ -43,7 +43,8 @@ class Mutator:
         return typed_value(self.document, self.task.tables.get((), {}))
 
     def mutations(self) -> Iterator[Mutation]:
-        tokens = next(filter(None, (step.check.coverage.tokens for step in self.task.steps)), None)
+        mirror = next(filter(None, (step.check.coverage.mirror for step in self.task.steps)), None)
+        tokens = mirror and mirror.tokens
         found = self._of_translation(tokens) if tokens and not self.task.tables else self._of_data()
         return (mutation for mutation in found if not same(mutation.value, self.value))
 

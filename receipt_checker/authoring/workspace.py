@@ -1,13 +1,16 @@
 """The files on disk that a draft task is tried on. Nothing in them is trusted."""
 
 import os
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from receipt_checker.errors import CannotCheck
-from receipt_checker.files import Files, Folder, read_file
+from receipt_checker.evidence.sources import Sources
+from receipt_checker.files import Files, Folder, InMemory, read_file
 from receipt_checker.git.repo import Repo
+from receipt_checker.git.snapshots import Store
 from receipt_checker.git.worktree import visible_paths
 from receipt_checker.receipts.confirmations import confirmer
 from receipt_checker.receipts.store import ReceiptStore
@@ -30,6 +33,7 @@ class Workspace:
     """A work tree, or a plain folder."""
 
     files: Folder
+    repo: Repo | None = None
 
     @classmethod
     def around(cls, start: Path) -> "Workspace":
@@ -39,7 +43,7 @@ class Workspace:
             repo.require_work_tree()
         except CannotCheck:
             return cls(Folder(start))
-        return cls(Folder(repo.root, visible_paths(repo)))
+        return cls(Folder(repo.root, visible_paths(repo)), repo)
 
     @cached_property
     def runner(self) -> Runner:
@@ -61,7 +65,24 @@ class Workspace:
         return [Plan(rules, task.id, paths) for paths in found]
 
     def verify(self, task: Task) -> Report:
-        return Report(None, tuple(self.runner.judge(plan).result for plan in self.plans(task)), (UNTRUSTED,))
+        held = ReceiptStore(self.files)
+        with ExitStack() as stack:
+            committed = (
+                stack.enter_context(Store(self.repo)).at(self.repo.head) if self.repo else InMemory({})
+            )
+            runner = _DraftRunner(self.files, lambda task: confirmer(task, held))
+            runner.committed = committed
+            results = tuple(runner.judge(plan).result for plan in self.plans(task))
+        return Report(None, results, (UNTRUSTED,))
+
+
+class _DraftRunner(Runner):
+    """An artifact's earlier version is HEAD's. Taken from disk, it would excuse its own gaps."""
+
+    committed: Files
+
+    def sources(self, plan: Plan[Files]) -> Sources:
+        return super().sources(plan)._replace(landed=self.committed)
 
 
 def draft_from(manifest: Path, task_id: str | None) -> Task:

@@ -29,6 +29,7 @@ class Role(Enum):
     SCHEMA = auto()
     SUPPORT = auto()  # It is put beside the artifact, for a program.
     SIGNERS = auto()
+    EARLIER = auto()  # The base's version of the artifact, which need not exist.
 
 
 class Read(NamedTuple):
@@ -45,6 +46,8 @@ class Needs(NamedTuple):
     reads: Literal["data", "text", "bytes"] = "data"
     locations: tuple[Location, ...] = ()
     tables: Mapping[Location, Columns] = MappingProxyType({})
+    # Whether it compares the artifact with the base's version.
+    earlier: bool = False
     names: frozenset[str] = frozenset()
     inputs: Mapping[str, frozenset[str]] = MappingProxyType({})
     query: str | None = None
@@ -67,6 +70,15 @@ class Sum(NamedTuple):
     equals: Location
 
 
+class Mirrored(NamedTuple):
+    """The messages that a check holds to the input named `of`. `at` may hold parameters."""
+
+    of: str
+    at: Location
+    tokens: Callable[[str], Iterable[str]]
+    plurals: str | None
+
+
 class Coverage(NamedTuple):
     """What a check vouches for, as `lint` and `probe` see it. `own_truth` needs no input to tell."""
 
@@ -74,7 +86,7 @@ class Coverage(NamedTuple):
     pins_fields: bool = False
     rows: RowRule | None = None
     total: Sum | None = None
-    tokens: Callable[[str], Iterable[str]] | None = None
+    mirror: Mirrored | None = None
 
 
 class Check(ABC):

@@ -66,6 +66,8 @@ class Sources(NamedTuple):
     confirmed: Confirmer
     cache: dict[Hashable, Any]
     params: Values
+    # The artifacts as they have landed, where that is not as `base` has them.
+    landed: Files | None = None
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Work that a task's artifacts share, as long as their parameters are the same."""
@@ -139,6 +141,16 @@ class Sources(NamedTuple):
             source.path,
             lambda: self.parse(source.path, source.format, options, source.from_change),
         )
+
+    def earlier_version(self, artifact: Artifact) -> Document | None:
+        """The base's version of an artifact, if it has one that reads as this one does."""
+        file, like = (self.landed or self.base).get(artifact.path), artifact.document
+        if like is None or not isinstance(file, File) or file.size > self.limits.max_bytes:
+            return None
+        try:
+            return formats.read(file.read(), like.format, like.options)
+        except BadData:
+            return None
 
     def table(self, name: str, at: Location | None, columns: Columns) -> Table:
         """An input's rows, converted to `columns`. A trusted row that does not fit is an error."""

@@ -28,6 +28,7 @@ FORMATS = {
     "toml": Format(("toml",), "toml_format"),
     "markdown": Format(("md", "markdown"), "markdown_format"),
     "xlsx": Format(("xlsx", "xlsm"), "xlsx_format", binary=True),
+    "po": Format(("po", "pot"), "po_format", binary=True),
     "text": Format(("txt",), "text_format"),
 }
 
@@ -47,6 +48,7 @@ def read(data: bytes, name: str, options: ReadOptions) -> Document:
         from receipt_checker.formats.hints import explained
 
         raise explained(error, name, source if isinstance(source, str) else "") from error
+    document.format = name
     if remark:
         document.remarks.append(remark)
     return document

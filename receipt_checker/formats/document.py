@@ -17,6 +17,7 @@ class Position(NamedTuple):
 class Document:
     """A parsed file. `remarks` say how the file was read, where that is not the plain way."""
 
+    format = "text"
     has_null = True
     # Known to hold no number that a float would blur.
     short_numbers = False

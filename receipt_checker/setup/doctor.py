@@ -136,7 +136,12 @@ def _plain_hook(folder: Path, name: str, fix: str) -> Diagnosis:
 
 
 def _tools(tasks: list[Task]) -> Iterator[Diagnosis]:
-    for extra, package, needs in (("sql", "duckdb", _has_query), ("xlsx", "openpyxl", _has_workbook)):
+    extras = (
+        ("sql", "duckdb", _has_query),
+        ("xlsx", "openpyxl", _has_workbook),
+        ("i18n", "babel", _has_locale),
+    )
+    for extra, package, needs in extras:
         users = [task.id for task in tasks if needs(task)]
         if find_spec(package):
             yield Diagnosis(f"extra {extra}", OK, "installed")
@@ -157,6 +162,10 @@ def _tools(tasks: list[Task]) -> Iterator[Diagnosis]:
 
 def _has_query(task: Task) -> bool:
     return any(step.check.needs.query for step in task.steps)
+
+
+def _has_locale(task: Task) -> bool:
+    return any("locale" in step.options for step in task.steps)
 
 
 def _has_workbook(task: Task) -> bool:

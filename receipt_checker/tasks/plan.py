@@ -46,7 +46,10 @@ class Plan(Generic[F]):
         if self.values is None:
             return ()
         sources = self.sources(cache=self.rules.cache)
-        return sources.once(("reads", self.task), lambda: tuple(self._list_reads(sources)))
+        shared = sources.once(("reads", self.task), lambda: tuple(self._list_reads(sources)))
+        if any(step.check.needs.earlier for step in self.task.steps):
+            return (*shared, *(Read(path, Role.EARLIER) for path in self.paths))
+        return shared
 
     @property
     def delivered(self) -> Paths:
@@ -59,7 +62,7 @@ class Plan(Generic[F]):
             rules = ", ".join(f"{name} matches {pattern}" for name, pattern in self.task.params.items())
             message = f"the name should be {' or '.join(self.task.templates)}, where {rules}"
             yield Finding("wrong_path", message, path=self.paths[0])
-        for read in self.reads:
+        for read in (read for read in self.reads if read.role is not Role.EARLIER):
             named = self.values and read not in self._whole.reads and not globs.is_glob(read.pattern)
             files, where = (
                 (sources.change, "in the change") if read.from_change else (sources.base, sources.where)
@@ -164,5 +167,5 @@ def _expanded(reads: Iterable[Read], sources: Sources) -> Iterator[Read]:
     for read in reads:
         if read.role is Role.SUPPORT:
             yield from (read._replace(pattern=path) for path in sources.matching(read.pattern))
-        else:
+        elif read.role is not Role.EARLIER:
             yield read

@@ -38,6 +38,8 @@ SEEDS = {
     "toml": b'x = [{ a = """b""" }]\n[[rows]]\nk = "b"\nv = 1.5\nd = 2026-01-02\n[rows.y]\n\'z\'.w = 1\n',
     "markdown": b"# T\n\n| k | v | d |\n|---|---|---|\n| *b* | 1.5 | |\n",
     "xlsx": workbook(S=[["k", "v", "d"], ["b", 1.5, None]]),
+    "po": b'msgid ""\nmsgstr "Plural-Forms: nplurals=1; plural=0;\\n"\n\n#, fuzzy\nmsgctxt "c"\n'
+    b'msgid "a"\nmsgid_plural "b"\nmsgstr[0] ""\n"\\303\\251"\n',
     "text": b"text\n",
 }
 

@@ -1,19 +1,15 @@
-"""GitHub Actions annotations."""
+"""GitHub Actions annotations. GitHub shows the first ten of each level."""
 
-from receipt_checker.report import safe, words
+from receipt_checker.report import annotations, safe, words
 from receipt_checker.results import Report
 
 
 def render(report: Report) -> str:
-    commands = [_command("warning", item.sentence, item.code, item.path) for item in words.notices(report)]
-    for result in report.results:
-        for finding, blocks in words.all_findings(result):
-            title = ", ".join([finding.code, *words.context(result)])
-            level = "error" if blocks else "warning"
-            commands.append(
-                _command(level, finding.message, title, finding.path or result.artifact, finding.line)
-            )
-    commands += (_command("error", error, "could not check") for error in report.errors)
+    commands = [_command("error", error, "could not check") for error in report.errors]
+    commands += (
+        _command(item.level, item.message, ", ".join([item.code, *item.context]), item.path, item.line)
+        for item in annotations.in_turns(report)
+    )
     commands += (_command("notice", note, "receipt-checker") for note in words.remarks(report))
     return "\n".join([*commands, f"{words.headline(report)}: {words.tally(report)}.\n"])
 

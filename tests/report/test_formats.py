@@ -6,7 +6,8 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from receipt_checker.report import FORMATS
+from receipt_checker.report import FORMATS, render
+from receipt_checker.results import CheckResult, Finding, Report, Result, Verdict
 from tests.support.examples import INVENTORY, PICK_LIST, REPORT, ROWS, TASK, WRONG, pick_list, report
 
 HOSTILE = "\x1b[2J<script>x</script>\r\n::error::x ##[group] [a](//e.invalid) `|*b* @you \u202e%0A\x00]]>"
@@ -38,7 +39,11 @@ def test_sarif(mixed):
         ("wrong_total", "error"),
         ("unconfirmed", "warning"),
     ]
-    assert (places[0]["artifactLocation"]["uri"], places[0]["region"]) == (REPORT, {"startLine": 18})
+    assert all(
+        rule["fullDescription"]["text"] and rule["help"]["text"] for rule in run["tool"]["driver"]["rules"]
+    )
+    region = {"startLine": 18, "startColumn": 1, "endLine": 18, "endColumn": 1}
+    assert (places[0]["artifactLocation"]["uri"], places[0]["region"]) == (REPORT, region)
 
 
 def test_junit(mixed):
@@ -96,3 +101,34 @@ def test_an_error_comes_in_the_format_that_was_asked_for(clone, tmp_path, name):
         True,
         True,
     )
+
+
+def failing(path, findings, allowed=False):
+    found = tuple(Finding("wrong_rows", f"row {{{number}}}", path=path) for number in range(findings))
+    verdict = Verdict.UNKNOWN if allowed else Verdict.FAIL
+    check = CheckResult("rows", "rows match", verdict, "$", "", found, unknown_allowed=allowed)
+    return Result("inventory", ((path, None),), (check,))
+
+
+def test_sarif_keeps_to_githubs_limit_with_every_failing_file_in_it():
+    results = (failing("allowed.json", 5, allowed=True), failing("a.json", 25_000), failing("b.json", 1))
+    (run,) = json.loads(render(Report(None, results), "sarif"))["runs"]
+    paths = {item["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for item in run["results"]}
+    assert (len(run["results"]), paths) == (25_000, {"a.json", "b.json"})
+    assert run["results"][0]["message"]["text"] == "row {{0}} (task inventory)"
+    assert run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"].startswith("6 more")
+
+
+def test_the_ten_annotations_go_to_different_artifacts_first():
+    results = tuple(failing(f"{number}.json", 20) for number in range(9))
+    first, *shown = render(Report(None, results, errors=("broken",)), "github").splitlines()[:10]
+    assert ("broken" in first, len({line.split(",")[0] for line in shown})) == (True, 9)
+
+
+def test_junit_cases_have_names_of_their_own_and_a_file():
+    results = (failing("a.json", 1), failing("a.json", 1), failing("b.json", 1))
+    cases = ElementTree.fromstring(render(Report(None, results, errors=("x", "y")), "junit")).findall(
+        ".//testcase"
+    )
+    assert len({case.get("name") for case in cases}) == len(cases) == 5
+    assert [case.get("file") for case in cases[1:4]] == ["a.json", "b.json", ".receipt-checker/tasks"]

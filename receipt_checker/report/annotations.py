@@ -1,0 +1,40 @@
+"""A report as remarks on lines of files, for a service that shows only so many."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from receipt_checker.report import words
+from receipt_checker.results import Report
+
+
+class Annotation(NamedTuple):
+    """One remark. Its `level` is "error" or "warning"."""
+
+    level: str
+    code: str
+    message: str
+    path: str | None
+    line: int | None = None
+    context: tuple[str, ...] = ()
+
+
+def in_turns(report: Report) -> list[Annotation]:
+    """Each file's first remark of a level, then each one's second, and so on."""
+    taken: Counter[tuple[str, str | None]] = Counter()
+
+    def turn(item: Annotation) -> int:
+        taken[item.level, item.path] += 1
+        return taken[item.level, item.path]
+
+    return sorted(_annotations(report), key=turn)
+
+
+def _annotations(report: Report) -> Iterator[Annotation]:
+    yield from (Annotation("warning", item.code, item.sentence, item.path) for item in words.notices(report))
+    for result in report.results:
+        for finding, blocks in words.all_findings(result):
+            level, path = "error" if blocks else "warning", finding.path or result.artifact
+            yield Annotation(
+                level, finding.code, finding.message, path, finding.line, tuple(words.context(result))
+            )

@@ -39,11 +39,12 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _refuse_to_overwrite_work(trust: Trust, target: Path) -> None:
-    path = os.path.relpath(target.parent.resolve() / target.name, trust.store.repo.root)
-    is_work = trust.rules.claiming(path) or (
-        path in trust.store.index.entries and not checkpoints.is_one(target)
+    """What is there is told by its content, since a disk may know one file by several spellings."""
+    path = Path(os.path.relpath(target.parent.resolve() / target.name, trust.store.repo.root)).as_posix()
+    is_taken = path in trust.store.index.entries or (
+        target.exists() and (not target.is_file() or target.stat().st_size > 0)
     )
-    if is_work or (target.exists() and not target.is_file()):
+    if trust.rules.claiming(path) or (is_taken and not checkpoints.is_one(target)):
         raise CannotCheck(
             f"{target} is not a checkpoint, and was left as it is.", "Give --checkpoint a file of its own."
         )

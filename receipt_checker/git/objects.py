@@ -8,8 +8,9 @@ from typing import Any
 from receipt_checker.errors import CannotCheck
 from receipt_checker.git.repo import GitFailed, Repo
 
-# We do not read while we write, so more ids than fit in a pipe would deadlock with git.
-_AT_ONCE = 200
+_MOST_AHEAD = 200
+# We do not read while we write, so more ids than fit in a pipe would deadlock with git. Windows' holds 4 KiB.
+_AT_ONCE = 60
 _WORTH_READING_AHEAD = 4
 _SMALL = 64 * 1024
 _QUIETLY = ("--no-auto-gc", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no")
@@ -37,13 +38,14 @@ class Objects:
         return self._content(oid, stream, self._size(oid, stream.readline()))
 
     def read_ahead(self, oids: Iterable[str]) -> None:
-        """Get small blobs in one exchange, which is several times faster than two for each."""
-        wanted = list(dict.fromkeys(oids))[:_AT_ONCE]
+        """Get small blobs in a few exchanges, which is several times faster than two for each."""
+        wanted = list(dict.fromkeys(oids))[:_MOST_AHEAD]
         self._ahead = {}
         if len(wanted) < _WORTH_READING_AHEAD or self._met_large_blob:
             return
-        stream = self._ask("--batch", *wanted)
-        for oid in wanted:
+        for number, oid in enumerate(wanted):
+            if number % _AT_ONCE == 0:
+                stream = self._ask("--batch", *wanted[number : number + _AT_ONCE])
             header = stream.readline().split()
             if len(header) != 3 or int(header[2]) >= _SMALL:
                 # It may be past the size limit, so hang up before it comes.

@@ -4,6 +4,7 @@ import errno
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -37,8 +38,9 @@ def _run(command: list[str], stdin: bytes, environment: dict[str, str]) -> int:
     except OSError as error:
         if error.errno != errno.ENOEXEC:
             raise
-    # git runs a script that has no #! line with sh.
-    return subprocess.run(["sh", *command], input=stdin, env=environment).returncode
+    # Only sh can start a script that has no #! line and, on Windows, one that has.
+    script = ["sh", "-c", 'exec "$0" "$@"', Path(command[0]).as_posix(), *command[1:]]
+    return subprocess.run(script, input=stdin, env=environment).returncode
 
 
 @contextmanager
@@ -48,11 +50,28 @@ def _under_its_own_name(hook: Path, original: Path) -> Iterator[list[str]]:
         text = os.fsdecode(stream.read(65536))
     shell = re.match(r"#![ \t]*(\S*/(?:env +)?(?:ba|da|k)?sh(?: +-\w+)?)[ \t]*\n", text)
     if shell and not re.search(r'BASH_SOURCE|readlink|realpath|exec [^\n(]*"\$0"', text):
-        yield [*shell[1].split(), "-c", f". {shlex.quote(str(hook))}", str(original)]
+        yield [*_runnable(shell[1].split()), "-c", f". {shlex.quote(hook.as_posix())}", original.as_posix()]
         return
     # Any other program is started through a folder of links, at the same depth as the real one.
     parent = hook.parent.parent if os.access(hook.parent.parent, os.W_OK) else None
     with tempfile.TemporaryDirectory(prefix=".hooks-", dir=parent) as folder:
         for entry in hook.parent.iterdir():
-            Path(folder, entry.name).symlink_to(hook if entry.name == original.name else entry)
+            _link(Path(folder, entry.name), hook if entry.name == original.name else entry)
         yield [str(Path(folder, original.name))]
+
+
+def _runnable(words: list[str]) -> list[str]:
+    """Windows has no /bin/sh, but git puts its own sh and env on a hook's PATH."""
+    program, *options = words
+    return [program if os.path.exists(program) else os.path.basename(program), *options]
+
+
+def _link(link: Path, target: Path) -> None:
+    """A copy where links are not allowed, as they are not for most users of Windows."""
+    try:
+        link.symlink_to(target)
+    except OSError:
+        if target.is_dir():
+            shutil.copytree(target, link)
+        else:
+            shutil.copy(target, link)

@@ -68,3 +68,9 @@ def test_long_work_shows_progress_on_a_terminal(clone):
     clone.land({TASK: INVENTORY + '[[check]]\nkind = "command"\nrun = ["sleep", "2"]'})
     clone.stage({REPORT: RIGHT})
     assert "\rChecking artifacts: 0 of 1" in on_terminal(clone)
+
+
+def test_a_redirected_report_is_utf_8_whatever_the_code_page(clone):
+    clone.land({TASK: INVENTORY.replace(REPORT, "*.json")})
+    clone.stage({"zażółć.json": WRONG})
+    assert "zażółć.json" in clone.run("receipt-checker", "check", env={"PYTHONIOENCODING": "cp1252"}).out

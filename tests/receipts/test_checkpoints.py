@@ -81,3 +81,11 @@ def test_a_checkpoint_never_overwrites_work(clone, target):
     clone.write({REPORT: RIGHT})
     assert "left as it is" in clone.ask("verify", "inventory", "--checkpoint", target).json["error"]
     assert (clone.read(REPORT), clone.read(STOCK)) == (RIGHT, BASE[STOCK])
+
+
+def test_nor_under_another_spelling(clone):
+    """A hard link stands in for a disk that ignores case."""
+    clone.write({REPORT: RIGHT, "empty.json": ""})
+    (clone.path / "reports/INVENTORY.json").hardlink_to(clone.path / REPORT)
+    assert clone.cli("verify", "inventory", "--checkpoint", "reports/INVENTORY.json").stopped("left as it is")
+    assert [clone.cli("verify", "inventory", "--checkpoint", "empty.json").status for _ in range(2)] == [0, 0]

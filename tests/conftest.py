@@ -26,7 +26,7 @@ auto = false
 [protocol "file"]
 allow = always
 """
-FOREIGN = ("GIT_", "GITHUB_", "CI_", "PRE_COMMIT", "CLAUDECODE", "CURSOR_", "CODEX_", "GEMINI_", "SSH_AUTH")
+FOREIGN = ("GIT_", "GITHUB_", "CI_", "PRE_COMMIT", "CLAUDE", "CURSOR_", "CODEX_", "GEMINI_", "SSH_AUTH")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -36,7 +36,15 @@ def isolated(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith(FOREIGN) and name != "GIT_SSL_CAINFO"]:
             patch.delenv(name)
-        for name in ("RECEIPT_CHECKER_TASK", "NO_COLOR", "SKIP", "PYTHONDONTWRITEBYTECODE"):
+        for name in (
+            "RECEIPT_CHECKER_TASK",
+            "AI_AGENT",
+            "HUSKY",
+            "LEFTHOOK",
+            "NO_COLOR",
+            "SKIP",
+            "PYTHONDONTWRITEBYTECODE",
+        ):
             patch.delenv(name, raising=False)
         patch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")

@@ -14,8 +14,23 @@ class AgentRules(NamedTuple):
     require_task: tuple[str, ...] = ()
     forbid: tuple[str, ...] = ()
     trailers: tuple[str, ...] = ("Assisted-by", "Generated-by")
-    addresses: tuple[str, ...] = ("noreply@anthropic.com", "noreply@openai.com", "cursoragent@cursor.com")
-    environment: tuple[str, ...] = ("CLAUDECODE", "CURSOR_AGENT", "CODEX_SANDBOX", "GEMINI_CLI")
+    addresses: tuple[str, ...] = (
+        "noreply@anthropic.com",
+        "noreply@openai.com",
+        "cursoragent@cursor.com",
+        "aider@aider.chat",
+        "223556219+Copilot@users.noreply.github.com",
+        "198982749+Copilot@users.noreply.github.com",
+    )
+    # Not CLAUDECODE, which Claude Code's IDE extensions also set in a person's own terminal.
+    environment: tuple[str, ...] = (
+        "AI_AGENT",
+        "CLAUDE_CODE_CHILD_SESSION",
+        "CODEX_SANDBOX",
+        "CODEX_THREAD_ID",
+        "CURSOR_AGENT",
+        "GEMINI_CLI",
+    )
 
     @property
     def patterns(self) -> tuple[str, ...]:

@@ -59,7 +59,10 @@ def railed(hooked):
         ("x\n\nCo-authored-by: Claude <noreply@anthropic.com>", [], {}, True),
         ("x\n\nAssisted-by: a model", [], {}, True),
         ("x", ["--author", "A <CursorAgent@cursor.com>"], {}, True),
-        ("x", [], {"CLAUDECODE": "1"}, True),
+        ("x\n\nCo-authored-by: Copilot <223556219+Copilot@users.noreply.github.com>", [], {}, True),
+        ("x", [], {"CLAUDECODE": "1", "CLAUDE_CODE_CHILD_SESSION": "1"}, True),
+        ("x", [], {"CODEX_THREAD_ID": "t"}, True),
+        ("x", [], {"CLAUDECODE": "1"}, False),
         ("x\n\nNote: never mail noreply@anthropic.com about it", [], {}, False),
         ("x\n\nCo-authored-by: A Colleague <colleague@example.invalid>", [], {}, False),
     ],
@@ -80,4 +83,4 @@ def test_a_push_blames_an_agent_for_its_own_paths_only(railed):
 def test_the_marks_are_configurable(hooked):
     hooked.land({POLICY: 'version = 1\nagents = { forbid = ["notes.txt"], environment = ["OUR_BOT"] }'})
     assert hooked.commit({"notes.txt": "a"}, env={"OUR_BOT": "1"}).blocked("forbidden_path")
-    assert hooked.commit(env={"CLAUDECODE": "1"}).status == 0
+    assert hooked.commit(env={"GEMINI_CLI": "1"}).status == 0

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import tomllib
 
 import pytest
 import yaml
@@ -54,6 +55,8 @@ def test_a_wheel_and_the_readmes_first_screen(source, empty, tmp_path, elsewhere
     assert (done.status, "$.total_units is 13, but the rows add up to 16" in done.err) == (0, True)
     assert (empty.git("log", "--format=%s"), len(empty.receipts())) == ("Report\nAdd the task", 1)
     assert script.count("receipt-checker ") <= 5
+    # What a committed hook or settings file calls, in a clone that has no alias for it.
+    assert empty.git("receipt-checker", "--version", env={"PATH": f"{tmp_path}/env/bin:{elsewhere}"})
 
 
 def test_pip_from_a_git_url_as_the_gitlab_job_does_it(source, clone, elsewhere, tmp_path):
@@ -63,6 +66,13 @@ def test_pip_from_a_git_url_as_the_gitlab_job_does_it(source, clone, elsewhere, 
     assert done.status == 0, done.text
     assert f"python={tmp_path}" in clone.read(".git/hooks/pre-commit")
     does_the_main_job(clone, elsewhere)
+
+
+def test_a_plain_install_resolves_from_wheels_for_alpine(empty):
+    wanted = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    platforms = [f"--platform=musllinux_1_{minor}_x86_64" for minor in (1, 2)]
+    done = empty.run("pip", "download", "--quiet", "--only-binary=:all:", *platforms, *wanted)
+    assert done.status == 0, done.text
 
 
 def test_the_actions_install_step(source, empty):

@@ -3,26 +3,37 @@
 import contextlib
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from receipt_checker.cli import output
 from receipt_checker.engine.trailers import assigned_by_environment
 from receipt_checker.errors import CannotCheck
-from receipt_checker.files import sha256, write_atomically
 from receipt_checker.gates.stop import check_work
+from receipt_checker.gates.stop_count import StopCount
 from receipt_checker.git.repo import NotARepository, Repo
 from receipt_checker.git.snapshots import Store
 from receipt_checker.receipts.statement import load_json
 from receipt_checker.report import safe, text, words
 from receipt_checker.results import Report, Verdict
+from receipt_checker.setup import launcher
 from receipt_checker.setup.agents import AGENTS
+from receipt_checker.tasks.task import Task
 from receipt_checker.trust.base import for_checkout
 
-MAX_BLOCKS = 3
-
 _MAX_FEEDBACK = 8000
+_MAX_TASKS = 3
+_MAX_DESCRIPTION = 500
 _ENDING = text.Ending("The work is not done", "finish. If you cannot, tell the user what is unverified")
+
+
+class _Checked(NamedTuple):
+    """What came of one folder. `unmet` are the tasks whose work is not accepted."""
+
+    repo: Repo | None
+    report: Report
+    unmet: tuple[Task, ...] = ()
 
 
 def stop(name: str | None, tasks: list[str]) -> int:
@@ -30,23 +41,19 @@ def stop(name: str | None, tasks: list[str]) -> int:
     if name is None:
         raise CannotCheck("agent-stop needs --agent.", f"Pass one of: {', '.join(AGENTS)}")
     agent = AGENTS[name]
+    launcher.leave_alias_repository()
     payload = load_json(sys.stdin.buffer.read()) or {}
-    assigned = [*tasks, *assigned_by_environment()]
-    checked = [_check(folder, assigned) for folder in _folders(payload)]
-    checked = [(repo, report) for repo, report in checked if repo] or checked
-    first_repo, _ = checked[0]
-    reports = [report for _, report in checked]
+    checked = _check_all(name, payload, [*tasks, *assigned_by_environment()])
+    reports = [item.report for item in checked]
     blocked = [report for report in reports if not report.accepted]
     told = [
         line
         for report in reports
         for line in (*(item.sentence for item in words.notices(report)), *_unknowns(report))
     ]
-    again = _may_block(first_repo, payload, blocked)
     answer = {}
-    # An agent that the user interrupted is not to be restarted.
-    if blocked and again and payload.get("status") not in ("aborted", "error"):
-        answer = agent.send_back(_feedback(blocked))
+    if _is_finishing(payload) and _sends_back(checked[0].repo, name, payload, blocked):
+        answer = agent.send_back(_feedback(blocked, [task for item in checked for task in item.unmet]))
     elif blocked:
         told.insert(0, f"This work is unverified: {_summary(blocked)}.")
     message = "\n".join(safe.line(f"receipt-checker: {line}") for line in told)
@@ -54,6 +61,16 @@ def stop(name: str | None, tasks: list[str]) -> int:
         print(message, file=sys.stderr)
     sys.stdout.write(safe.json_text(answer | agent.tell_user(message)))
     return 0
+
+
+def _check_all(name: str, payload: dict[str, Any], assigned: list[str]) -> list[_Checked]:
+    folders = _folders(payload)
+    project = _project_left_behind(folders[0]) if name == "claude" else None
+    if project:
+        checked = [_check(project, assigned), _check(folders[0], [])]
+    else:
+        checked = [_check(folder, assigned) for folder in folders]
+    return [item for item in checked if item.repo] or checked
 
 
 def _folders(payload: dict[str, Any]) -> list[Path]:
@@ -64,46 +81,67 @@ def _folders(payload: dict[str, Any]) -> list[Path]:
     ]
 
 
-def _check(folder: Path, assigned: list[str]) -> tuple[Repo | None, Report]:
+def _project_left_behind(cwd: Path) -> Path | None:
+    """Claude Code's cwd follows its cd. A linked work tree of the project is still the project."""
+    project = os.environ.get("CLAUDE_PROJECT_DIR")
+    repository = _repository_of(Path(project)) if project else None
+    return Path(project) if project and repository and repository != _repository_of(cwd) else None
+
+
+def _repository_of(folder: Path) -> Path | None:
+    with contextlib.suppress(CannotCheck):
+        return Repo(folder).common_dir
+    return None
+
+
+def _check(folder: Path, assigned: list[str]) -> _Checked:
     repo = None
     try:
         with Store(repo := Repo(folder)) as store:
-            return repo, check_work(for_checkout(store), assigned)
+            trust = for_checkout(store)
+            report = check_work(trust, assigned)
+            unmet = {result.task for result in report.results if not result.accepted}
+            return _Checked(
+                repo, report, tuple(task for task in trust.rules.tasks.values() if task.id in unmet)
+            )
     except NotARepository as error:
-        return None, Report(None, errors=(str(error),) if assigned else ())
+        return _Checked(None, Report(None, errors=(str(error),) if assigned else ()))
     except Exception as error:
-        return repo, Report(None, errors=(output.describe(error),))
+        return _Checked(repo, Report(None, errors=(output.describe(error),)))
 
 
-def _may_block(repo: Repo | None, payload: dict[str, Any], blocked: list[Report]) -> bool:
-    """Count the blocks in a row on the same bytes. The agents' own loop guards differ, and some have none."""
+def _is_finishing(payload: dict[str, Any]) -> bool:
+    """One that the user interrupted is not to be restarted, nor one that waits for work in the background."""
+    return payload.get("status") not in ("aborted", "error") and not payload.get("background_tasks")
+
+
+def _sends_back(repo: Repo | None, name: str, payload: dict[str, Any], blocked: list[Report]) -> bool:
     if repo is not None:
-        session = ascii(payload.get("session_id") or payload.get("conversation_id"))
-        path = repo.state_dir / "stops" / sha256(session.encode())[:16]
+        count = StopCount(repo.state_dir, name, payload)
         with contextlib.suppress(OSError):
-            if not blocked:
-                path.unlink(missing_ok=True)
-                return False
-            seen = [
-                ([item.files for item in report.results if not item.accepted], report.errors)
-                for report in blocked
-            ]
-            mark = sha256(ascii(seen).encode()).encode() + b"\n"
-            blocks = path.read_bytes().count(mark) if path.exists() else 0
-            write_atomically(path, mark * min(blocks + 1, MAX_BLOCKS))
-            return blocks < MAX_BLOCKS
+            if blocked:
+                return count.may_block(blocked)
+            count.clear()
     # With nowhere to count, block once.
-    return not (payload.get("stop_hook_active") or payload.get("loop_count"))
+    return bool(blocked) and not (payload.get("stop_hook_active") or payload.get("loop_count"))
 
 
-def _feedback(blocked: list[Report]) -> str:
+def _feedback(blocked: list[Report], unmet: list[Task]) -> str:
     details = "\n".join(text.render(report, ending=_ENDING) for report in blocked)
     if len(details) > _MAX_FEEDBACK:
         details = (
             details[:_MAX_FEEDBACK].rpartition("\n")[0]
             + "\n... For the rest, run: receipt-checker verify TASK"
         )
-    return f"receipt-checker judged the files on disk: {_summary(blocked)}.\n\n{details}"
+    reminders = "".join(f"{line}\n" for task in unmet[:_MAX_TASKS] for line in _reminder(task))
+    return f"receipt-checker judged the files on disk: {_summary(blocked)}.\n{reminders}\n{details}"
+
+
+def _reminder(task: Task) -> Iterator[str]:
+    if description := " ".join(task.description.split()):
+        cut = "..." if len(description) > _MAX_DESCRIPTION else ""
+        yield safe.line(f"Task {task.id}: {description[:_MAX_DESCRIPTION]}{cut}")
+    yield f"For all that {task.id} asks, run: receipt-checker show {task.id}"
 
 
 def _summary(blocked: list[Report]) -> str:

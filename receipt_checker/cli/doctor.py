@@ -6,7 +6,8 @@ import sys
 from receipt_checker.cli import here, output
 from receipt_checker.report import safe
 from receipt_checker.report.text import paint
-from receipt_checker.setup.doctor import NOTE, OK, PROBLEM, diagnose
+from receipt_checker.setup.diagnosis import NOTE, OK, PROBLEM
+from receipt_checker.setup.doctor import diagnose
 
 EXAMPLES = ("doctor",)
 

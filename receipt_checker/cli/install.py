@@ -1,4 +1,4 @@
-"""Install the plain git hooks. Hooks that are already there keep running, and so does pre-commit."""
+"""Install the git hooks. Hooks that are already there keep running, and so do hook managers."""
 
 import argparse
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from receipt_checker.cli import here, output
 from receipt_checker.errors import CannotCheck
 from receipt_checker.git.repo import Repo
-from receipt_checker.setup import agent_settings, git_hooks
+from receipt_checker.setup import agent_settings, client_hooks, git_hooks, launcher
 from receipt_checker.setup.agents import AGENTS
 from receipt_checker.trust import base as bases
 from receipt_checker.trust.names import resolve
@@ -32,9 +32,13 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _client(repo: Repo) -> Iterator[str]:
-    yield from git_hooks.install(repo, list(git_hooks.CLIENT_HOOKS))
+    yield from client_hooks.install(repo)
     yield from bases.adopt_lone_branch(repo)
+    if any(agent_settings.is_installed(repo.root, name) for name in AGENTS):
+        launcher.record(repo)
     folder = repo.hooks_dir().resolve()
+    if not any(git_hooks.is_ours(git_hooks.slot(folder, name)) for name in git_hooks.CLIENT_HOOKS):
+        return
     if not (folder.is_relative_to(repo.root) or folder.is_relative_to(repo.common_dir)):
         yield f"note: every repository whose core.hooksPath is {folder} now runs these hooks."
     elif not folder.is_relative_to(repo.common_dir):
@@ -45,15 +49,16 @@ def _client(repo: Repo) -> Iterator[str]:
 def _agents(repo: Repo, names: list[str]) -> Iterator[str]:
     for name in names:
         yield agent_settings.install(repo.root, name)
-    if "codex" in names:
-        yield "note: Codex runs the hook only once you have trusted it."
+        launcher.record(repo)
+        if caveat := AGENTS[name].caveat:
+            yield f"note: {caveat}."
 
 
 def _server(repo: Repo) -> Iterator[str]:
     from receipt_checker.setup.doctor import unprotected
 
     gaps, choice = list(unprotected(repo)), bases.choose_on_server(repo)
-    yield from git_hooks.install(repo, [git_hooks.SERVER_HOOK])
+    yield git_hooks.put(git_hooks.folder_of(repo), git_hooks.SERVER_HOOK)
     pending = "" if resolve(repo, choice) else " It does not exist yet, and has to be pushed first."
     yield f"The base is {choice.candidates[0]}, because {choice.why}.{pending}"
     for gap in gaps:

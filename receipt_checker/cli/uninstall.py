@@ -3,7 +3,7 @@
 import argparse
 
 from receipt_checker.cli import here, output
-from receipt_checker.setup import agent_settings, git_hooks
+from receipt_checker.setup import agent_settings, client_hooks, launcher
 from receipt_checker.setup.agents import AGENTS
 
 EXAMPLES = ("uninstall", "uninstall --agent cursor")
@@ -16,8 +16,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     repo = here.repo()
-    done = [] if args.agent else list(git_hooks.uninstall(repo))
+    done = [] if args.agent else list(client_hooks.uninstall(repo))
     for name in args.agent or AGENTS:
         if agent_settings.is_installed(repo.root, name):
             done.append(agent_settings.uninstall(repo.root, name))
+    if not args.agent:
+        launcher.forget(repo)
     return output.done(done or ["Nothing was installed."], args.format)

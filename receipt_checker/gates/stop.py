@@ -1,16 +1,18 @@
 """The stop gate: all that an agent's branch and work tree have changed, and the tasks that it was given."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from receipt_checker.engine.agent_marks import changed_by_agents
-from receipt_checker.engine.change import forks_of
+from receipt_checker.engine.change import Change, forks_of
 from receipt_checker.engine.evaluation import Receipts
 from receipt_checker.engine.review import review
 from receipt_checker.engine.selection import Scope
 from receipt_checker.engine.work_tree import disk_change
 from receipt_checker.git import history
 from receipt_checker.receipts import checkpoints
-from receipt_checker.results import Report
+from receipt_checker.receipts.store import MISSING
+from receipt_checker.results import Finding, Report, Result
 from receipt_checker.trust.boundary import Trust
 
 
@@ -20,6 +22,20 @@ def check_work(trust: Trust, assigned: Sequence[str]) -> Report:
     change = disk_change(trust, assigned, every_file=True)
     commits = history.commits(repo, [repo.head], trust.base.commit) if repo.head and trust.base else []
     change = change._replace(by_agent={*change.uncommitted, *changed_by_agents(trust, commits)})
-    report, judged = review(trust, change, Scope.TOUCHED, Receipts.IGNORE)
+    report, judged = review(trust, change, Scope.TOUCHED, Receipts.REQUIRE)
     checkpoints.record(repo.state_dir, judged, "agent-stop", whole=assigned)
-    return report
+    results = tuple(_held_to_head(trust, change, result) for result in report.results)
+    return replace(report, results=results)
+
+
+def _held_to_head(trust: Trust, change: Change, result: Result) -> Result:
+    """The engine finds receipts in the index. Committed work needs its own in a commit too."""
+    is_committed = not any(path in change.uncommitted for path, _ in result.files)
+    if not (result.accepted and result.task and is_committed and result.receipt in change.uncommitted):
+        return result
+    if not trust.rules.needs_receipts(trust.rules.tasks[result.task]):
+        return result
+    message = "its receipt is staged, and in no commit yet. Run git commit."
+    return replace(
+        result, findings=(Finding(MISSING, message, expected=result.receipt, path=result.artifact),)
+    )

@@ -2,36 +2,55 @@
 
 import json
 import re
-import shlex
-import shutil
-import sys
-import sysconfig
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from receipt_checker.errors import BadData, CannotCheck
-from receipt_checker.files import write_atomically
 from receipt_checker.formats.normal import members
+from receipt_checker.setup import launcher, user_files
 from receipt_checker.setup.agents import AGENTS
 from receipt_checker.values import to_json
 
 _OURS = re.compile(r"receipt[-_]checker hook agent-stop")
 # With no shell operator around it, there is no command of the user's to lose.
 _ONLY_OURS = re.compile(rf"[^;&|\n]*{_OURS.pattern}[^;&|\n]*")
+# The ways in which earlier releases named this machine's folder.
+_WORD = r"(?:[^\s';&|]+|'[^']*')"
+_FOLDER_BOUND = re.compile(
+    rf'(?:env PATH="\$PATH":{_WORD} receipt-checker|{_WORD} -P -m receipt_checker)(?= hook agent-stop)'
+)
+_EARLIER_LOOP_LIMIT = 10
 
 
 def install(root: Path, name: str) -> str:
     agent = AGENTS[name]
     path = root / agent.settings
     settings, entries = _load(path, name)
-    if _OURS.search(to_json(entries)):
+    if not _OURS.search(to_json(entries)):
+        wanted, done = [*entries, agent.entry(_command(name))], "stop hook added to"
+    elif (wanted := _renewed(entries)) != entries:
+        done = "stop hook brought up to date in"
+    else:
         return f"{name}: {agent.settings} already has the stop hook, and was left as it is"
-    if agent.decision is None:
+    if agent.versioned:
         settings.setdefault("version", 1)
-    settings.setdefault("hooks", {})[agent.event] = [*entries, agent.entry(_command(name))]
+    settings.setdefault("hooks", {})[agent.event] = wanted
     _save(path, settings)
-    return f"{name}: stop hook added to {agent.settings}"
+    return f"{name}: {done} {agent.settings}"
+
+
+def is_outdated(root: Path, name: str) -> bool:
+    _, entries = _load(root / AGENTS[name].settings, name)
+    return _renewed(entries) != entries
+
+
+def is_turned_off(root: Path, name: str) -> bool:
+    settings, _ = _load(root / AGENTS[name].settings, name)
+    switches = settings.get("hooksConfig")
+    return bool(settings.get("disableAllHooks")) or (
+        isinstance(switches, dict) and switches.get("enabled") is False
+    )
 
 
 def is_installed(root: Path, name: str) -> bool:
@@ -49,7 +68,7 @@ def uninstall(root: Path, name: str) -> str:
         return f"{name}: the stop hook in {agent.settings} is part of a command of yours; take it out by hand"
     if not hooks[agent.event]:
         del hooks[agent.event]
-    if not hooks and agent.decision:
+    if not hooks and not agent.versioned:
         del settings["hooks"]
     if settings in ({}, {"version": 1, "hooks": {}}) and not path.is_symlink():
         path.unlink()
@@ -59,13 +78,21 @@ def uninstall(root: Path, name: str) -> str:
 
 
 def _command(name: str) -> str:
-    """Settings are often shared, so a teammate's own receipt-checker is found first."""
-    call = f"hook agent-stop --agent {name}"
-    folders = (str(Path(sys.argv[0]).absolute().parent), sysconfig.get_path("scripts"))
-    for folder in folders:
-        if shutil.which("receipt-checker", path=folder):
-            return f'env PATH="$PATH":{shlex.quote(folder)} receipt-checker {call}'
-    return f"{shlex.quote(sys.executable)} -P -m receipt_checker {call}"
+    return f"{launcher.COMMAND} hook agent-stop --agent {name}"
+
+
+def _renewed(entries: list[Any]) -> list[Any]:
+    """With what an earlier release wrote as this one writes it, and the user's edits kept."""
+    renewed = []
+    for entry in entries:
+        if isinstance(entry, dict) and isinstance(entry.get("hooks"), list):
+            entry = {**entry, "hooks": _renewed(entry["hooks"])}
+        elif isinstance(entry, dict) and (old := _FOLDER_BOUND.match(str(entry.get("command")))):
+            entry = {**entry, "command": launcher.COMMAND + entry["command"][old.end() :]}
+            if entry.get("loop_limit") == _EARLIER_LOOP_LIMIT:
+                entry["loop_limit"] = None
+        renewed.append(entry)
+    return renewed
 
 
 def _without_ours(entries: list[Any]) -> list[Any]:
@@ -74,7 +101,9 @@ def _without_ours(entries: list[Any]) -> list[Any]:
         if isinstance(entry, dict) and isinstance(entry.get("hooks"), list) and entry["hooks"]:
             if others := _without_ours(entry["hooks"]):
                 kept.append({**entry, "hooks": others})
-        elif not (isinstance(entry, dict) and _ONLY_OURS.fullmatch(str(entry.get("command")))):
+        elif not (
+            isinstance(entry, dict) and _ONLY_OURS.fullmatch(str(entry.get("command", entry.get("bash"))))
+        ):
             kept.append(entry)
     return kept
 
@@ -97,10 +126,8 @@ def _load(path: Path, name: str) -> tuple[dict[str, Any], list[Any]]:
 
 
 def _save(path: Path, settings: dict[str, Any]) -> None:
-    """With the file's own indentation, line endings and permissions, and through any link."""
-    target = path.resolve()
-    old = target.read_bytes().decode(errors="replace") if target.exists() else ""
-    indent = re.search(r"(?m)^[ \t]+(?=\S)", old)
+    indent = re.search(r"(?m)^[ \t]+(?=\S)", user_files.read(path))
     text = to_json(settings, indent[0] if indent else "  ", ascii_only=False) + "\n"
-    data = text.replace("\n", "\r\n" if "\r\n" in old else "\n").encode(errors="backslashreplace")
-    write_atomically(target, data, target.stat().st_mode & 0o777 if old else 0o666)
+    # JSON can spell half of a surrogate pair, and UTF-8 cannot.
+    text = text.encode(errors="backslashreplace").decode()
+    user_files.write(path, user_files.with_endings_of(user_files.read(path), text))

@@ -1,35 +1,22 @@
 """What is really set up in a repository, with the fix for what is not."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from importlib.util import find_spec
-from pathlib import Path
-from typing import NamedTuple
 
 from receipt_checker.errors import CannotCheck, MissingExtra
 from receipt_checker.formats import format_of
 from receipt_checker.gates.rule_signers import RULE_SIGNERS, rule_signers
 from receipt_checker.git.repo import Repo
 from receipt_checker.git.snapshots import Store
-from receipt_checker.setup import agent_settings, git_hooks
+from receipt_checker.setup import agent_settings, git_hooks, hook_doctor
 from receipt_checker.setup.agents import AGENTS
+from receipt_checker.setup.diagnosis import NOTE, OK, PROBLEM, Diagnosis
 from receipt_checker.tasks.task import Task
 from receipt_checker.trust import base as bases
 from receipt_checker.trust.boundary import Trust
 from receipt_checker.trust.names import resolve
 from receipt_checker.values import count
-
-OK, NOTE, PROBLEM = "ok", "note", "problem"
-
-
-class Diagnosis(NamedTuple):
-    """One line of the doctor's report."""
-
-    topic: str
-    state: str
-    message: str
-    fix: str = ""
 
 
 def diagnose(store: Store) -> Iterator[Diagnosis]:
@@ -41,7 +28,13 @@ def diagnose(store: Store) -> Iterator[Diagnosis]:
         tasks += trust.rules.tasks.values()
     except CannotCheck as error:
         yield Diagnosis("base", PROBLEM, error.message, error.advice)
-    yield from _client_hooks(repo) if repo.has_work_tree else _server(repo)
+    try:
+        yield from hook_doctor.of_clone(repo) if repo.has_work_tree else _server(repo)
+    except CannotCheck as error:
+        yield Diagnosis("hooks", PROBLEM, error.message, error.advice)
+    for name in AGENTS:
+        if agent_settings.is_installed(repo.root, name):
+            yield from hook_doctor.of_agent(repo, name)
     yield from _tools(tasks)
 
 
@@ -83,56 +76,16 @@ def _base(trust: Trust) -> Iterator[Diagnosis]:
         )
 
 
-def _client_hooks(repo: Repo) -> Iterator[Diagnosis]:
-    folder = repo.hooks_dir()
-    for name, hook_id in git_hooks.CLIENT_HOOKS.items():
-        plain = _plain_hook(folder, name, "receipt-checker install")
-        if (
-            plain.state == PROBLEM
-            and os.access(folder / name, os.X_OK)
-            and git_hooks.framework_runs(repo, folder, name)
-        ):
-            skipped = hook_id in os.environ.get("SKIP", "").split(",")
-            yield (
-                Diagnosis(name, PROBLEM, f"SKIP turns {hook_id} off", "unset SKIP")
-                if skipped
-                else Diagnosis(name, OK, f"active, as pre-commit's {hook_id}")
-            )
-        else:
-            yield plain
-    if _plain_hook(folder, "pre-push", "").state == OK:
-        yield Diagnosis("several refs", OK, "every ref of a push is checked")
-    else:
-        message = "a push of several refs is not covered: pre-commit alone checks only the first"
-        yield Diagnosis("several refs", PROBLEM, message, "receipt-checker install")
-    for name in AGENTS:
-        if agent_settings.is_installed(repo.root, name):
-            yield Diagnosis(name, OK, f"stop hook in {AGENTS[name].settings}")
-
-
 def _server(repo: Repo) -> Iterator[Diagnosis]:
-    yield _plain_hook(repo.hooks_dir(), git_hooks.SERVER_HOOK, "receipt-checker install --server")
+    yield hook_doctor.plain_hook(
+        git_hooks.folder_of(repo), git_hooks.SERVER_HOOK, "receipt-checker install --server"
+    )
     try:
         yield from unprotected(repo)
     except CannotCheck as error:
         yield Diagnosis(
             "rules", PROBLEM, error.message, f"git config {RULE_SIGNERS} /path/to/allowed_signers"
         )
-
-
-def _plain_hook(folder: Path, name: str, fix: str) -> Diagnosis:
-    path = git_hooks.slot(folder, name)
-    if not git_hooks.is_ours(path):
-        return Diagnosis(name, PROBLEM, f"not installed in {folder}", fix)
-    for script in (path, folder / name):
-        if not os.access(script, os.X_OK):
-            return Diagnosis(
-                name, PROBLEM, f"{script} is not executable, so git ignores it", f"chmod +x {script}"
-            )
-    python = git_hooks.interpreter_of(path)
-    if not (python and os.access(python, os.X_OK)) and not shutil.which("receipt-checker"):
-        return Diagnosis(name, PROBLEM, f"{path} runs a Python that is gone", fix)
-    return Diagnosis(name, OK, f"active, at {path}")
 
 
 def _tools(tasks: list[Task]) -> Iterator[Diagnosis]:

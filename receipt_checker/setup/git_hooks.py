@@ -4,7 +4,6 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
 from receipt_checker.errors import CannotCheck
@@ -55,36 +54,42 @@ def framework_runs(repo: Repo, folder: Path, name: str) -> bool:
     return is_framework(folder / name) and any(re.search(wanted, _head(path, 2**20)) for path in configs)
 
 
-def install(repo: Repo, names: list[str]) -> Iterator[str]:
+def folder_of(repo: Repo) -> Path:
+    """Where git looks for hooks. Raises CannotCheck if it looks nowhere."""
+    if repo.config.get("core.hookspath") == "":
+        raise CannotCheck(
+            "core.hooksPath is empty, so git runs no hook here. Gemini CLI's shell sets it so.",
+            "Run this in a terminal of your own. If it is set there too: git config --unset core.hooksPath",
+        )
     folder = repo.hooks_dir()
     if folder.exists() and not folder.is_dir():
         raise CannotCheck(
             f"core.hooksPath is {folder}, so git runs no hook.", "Run: git config --unset core.hooksPath"
         )
-    for name in names:
-        # pre-commit shows its own hooks only the first ref of a push, so pre-push is always ours as well.
-        if name in CLIENT_HOOKS and name != "pre-push" and framework_runs(repo, folder, name):
-            yield f"{name}: left to pre-commit, which runs {CLIENT_HOOKS[name]}"
-            continue
-        target = slot(folder, name)
-        kept = ""
-        if os.path.lexists(target) and not is_ours(target):
-            kept = f"; the hook that was there still runs first, as {_set_aside(target, name).name}"
-        script = _template(name).replace("python=''", f"python={shlex.quote(sys.executable)}")
-        write_atomically(target, os.fsencode(script), mode=0o777)
-        yield f"{name}: installed at {target}{kept}"
+    return folder
 
 
-def uninstall(repo: Repo) -> Iterator[str]:
-    folder = repo.hooks_dir()
-    for name in (*CLIENT_HOOKS, SERVER_HOOK):
-        for path in filter(is_ours, (folder / name, folder / f"{name}.legacy")):
-            if earlier := chained(folder, name):
-                earlier[-1].replace(path)
-                yield f"{name}: removed, and the hook that was there before is back"
-            else:
-                path.unlink()
-                yield f"{name}: removed"
+def put(folder: Path, name: str) -> str:
+    target = slot(folder, name)
+    kept = ""
+    if os.path.lexists(target) and not is_ours(target):
+        kept = f"; the hook that was there still runs first, as {_set_aside(target, name).name}"
+    script = _template(name).replace("python=''", f"python={shlex.quote(sys.executable)}")
+    write_atomically(target, os.fsencode(script), mode=0o777)
+    return f"{name}: installed at {target}{kept}"
+
+
+def remove(folder: Path, name: str) -> list[str]:
+    """What was done, in words. lefthook keeps a hook that it replaces as `.old`."""
+    done = []
+    for path in filter(is_ours, (folder / name, folder / f"{name}.legacy", folder / f"{name}.old")):
+        if earlier := chained(folder, name):
+            earlier[-1].replace(path)
+            done.append(f"{name}: removed, and the hook that was there before is back")
+        else:
+            path.unlink()
+            done.append(f"{name}: removed")
+    return done
 
 
 def _set_aside(path: Path, name: str) -> Path:

@@ -1,17 +1,19 @@
 """Stop hooks, with the payloads that each agent documents."""
 
 import json
+import re
 
 import pytest
 
 from tests.support.clone import Clone
-from tests.support.examples import PICK_LIST, REPORT, RIGHT, STOCK, WRONG, pick_list, report
+from tests.support.examples import INVENTORY, PICK_LIST, REPORT, RIGHT, STOCK, TASK, WRONG, pick_list, report
 
 PROTOCOLS = {
     "claude": (".claude/settings.json", "Stop", {"decision": "block"}, "reason"),
     "codex": (".codex/hooks.json", "Stop", {"decision": "block"}, "reason"),
     "gemini": (".gemini/settings.json", "AfterAgent", {"decision": "deny"}, "reason"),
     "cursor": (".cursor/hooks.json", "stop", {}, "followup_message"),
+    "copilot": (".github/hooks/receipt-checker.json", "agentStop", {"decision": "block"}, "reason"),
 }
 
 
@@ -24,6 +26,8 @@ def payload(agent, clone, **more):
             "workspace_roots": [str(clone.path)],
         }
         return "\ufeff" + json.dumps(fields | more)
+    if agent == "copilot":
+        return json.dumps({"cwd": str(clone.path), "sessionId": "s", "stopReason": "end_turn"} | more)
     said = "prompt_response" if agent == "gemini" else "last_assistant_message"
     return json.dumps(
         {"cwd": str(clone.path), "session_id": "s", "stop_hook_active": False, said: "Verified."} | more
@@ -43,7 +47,8 @@ def test_the_installed_command_sends_the_agent_back(clone, agent):
     path, event, fixed, field = PROTOCOLS[agent]
     clone.cli("install", "--agent", agent)
     (entry,) = json.loads(clone.read(path))["hooks"][event]
-    command = entry.get("hooks", [entry])[0]["command"]
+    command = entry.get("bash") or entry.get("hooks", [entry])[0]["command"]
+    assert command == f"git receipt-checker hook agent-stop --agent {agent}"
     clone.write({REPORT: WRONG})
     answer = clone.run("sh", "-c", command, stdin=payload(agent, clone), env={"PATH": "/usr/bin:/bin"}).json
     assert "[wrong_total]" in answer[field]
@@ -53,6 +58,7 @@ def test_the_installed_command_sends_the_agent_back(clone, agent):
     assert stop(clone, agent) == {}
     clone.cli("uninstall")
     assert not (clone.path / path).exists()
+    assert "alias" not in clone.read(".git/config")
 
 
 @pytest.mark.parametrize("agent", PROTOCOLS)
@@ -80,9 +86,9 @@ def test_three_blocks_on_unchanged_bytes_and_then_it_may_stop(clone):
     answers = [stop(clone, stop_hook_active=True) for _ in range(4)]
     assert [answer.get("decision") for answer in answers] == ["block", "block", "block", None]
     assert "unverified" in answers[3]["systemMessage"]
-    assert stop(clone, session_id="another")["decision"] == "block"
+    assert stop(clone, session_id="another", stop_hook_active=True)["decision"] == "block"
     clone.write({REPORT: report(14)})
-    assert stop(clone)["decision"] == "block"
+    assert stop(clone, stop_hook_active=True)["decision"] == "block"
 
 
 def test_an_assigned_task_must_be_delivered(clone, monkeypatch):
@@ -103,7 +109,7 @@ def test_what_the_agent_left_alone_is_not_its_fault(clone):
     assert "missing_artifact" in stop(clone)["reason"]
 
 
-@pytest.mark.parametrize("agent", PROTOCOLS)
+@pytest.mark.parametrize("agent", ["claude", "codex", "gemini", "cursor"])
 def test_an_unknown_is_told_to_the_user(clone, agent):
     clone.write({PICK_LIST: pick_list()})
     (told,) = stop(clone, agent).items()
@@ -129,3 +135,108 @@ def test_a_command_that_the_user_built_on_ours_is_kept(clone):
     assert "left as it is" in clone.cli("install", "--agent", "claude").out
     assert "by hand" in clone.cli("uninstall").out
     assert clone.read(".claude/settings.json") == text
+
+
+def sent_back(clone, agent, **more):
+    return bool(stop(clone, agent, **more).keys() & {"decision", "followup_message"})
+
+
+def test_a_new_turn_starts_the_count_again(clone):
+    clone.write({REPORT: WRONG})
+    turns = [False, True, False, True, True, True, True, False]
+    answers = [sent_back(clone, "claude", stop_hook_active=continuing) for continuing in turns]
+    assert answers == [True] * 5 + [False, False, True]
+
+
+@pytest.mark.parametrize("agent", ["cursor", "copilot"])
+def test_where_the_agent_does_not_say_a_turn_ends_when_it_is_let_go(clone, agent):
+    clone.write({REPORT: WRONG})
+    assert [sent_back(clone, agent) for _ in range(5)] == [True, True, True, False, True]
+
+
+def test_two_settings_files_count_one_stop_once(clone):
+    clone.write({REPORT: WRONG})
+
+    def answers(number):
+        sent = payload("cursor", clone, generation_id=f"g{number}", loop_count=number)
+        names = ("cursor", "claude", "cursor")
+        return {
+            "[wrong_total]" in clone.cli("hook", "agent-stop", "--agent", name, stdin=sent).out
+            for name in names
+        }
+
+    assert [answers(number) for number in range(4)] == [{True}, {True}, {True}, {False}]
+
+
+def test_committed_work_needs_its_receipt_in_a_commit(clone):
+    clone.sneak({REPORT: RIGHT})
+    assert re.search(r"missing_receipt.*receipt-checker stage --all", stop(clone, "gemini")["reason"])
+    clone.cli("stage", "--all")
+    assert re.search(r"missing_receipt.*git commit", stop(clone, "gemini")["reason"])
+    clone.sneak()
+    assert stop(clone, "gemini") == {}
+    clone.sneak({REPORT: RIGHT + "\n"})
+    assert "stale_receipt" in stop(clone, "gemini")["reason"]
+
+
+def test_no_receipt_is_asked_for_where_they_are_optional(clone):
+    clone.land({TASK: 'receipts = "optional"\n' + INVENTORY})
+    clone.sneak({REPORT: RIGHT})
+    assert stop(clone) == {}
+
+
+def test_the_feedback_says_what_the_task_is_for(clone):
+    clone.land({TASK: 'description = "Count the stock."\n' + re.sub("description = .*", "", INVENTORY)})
+    clone.write({REPORT: WRONG})
+    reason = stop(clone)["reason"]
+    assert ("Task inventory: Count the stock." in reason, "show inventory" in reason) == (True, True)
+
+
+def test_an_agent_that_is_only_pausing_is_not_sent_back(clone):
+    clone.write({REPORT: WRONG})
+    assert list(stop(clone, background_tasks=[{"command": "make report"}])) == ["systemMessage"]
+    assert sent_back(clone, "claude", background_tasks=[])
+
+
+def test_claudes_project_is_judged_wherever_it_has_gone(clone, empty, monkeypatch):
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(clone.path))
+    clone.write({REPORT: WRONG})
+    assert [sent_back(clone, "claude", cwd=str(cwd)) for cwd in (empty.path, clone.path.parent)] == [
+        True,
+        True,
+    ]
+    clone.git("worktree", "add", "../linked")
+    assert stop(clone, cwd=str(clone.path.parent / "linked")) == {}
+
+
+def test_the_alias_does_not_tie_the_hook_to_where_it_started(clone):
+    clone.cli("install", "--agent", "cursor")
+    clone.git("worktree", "add", "../linked")
+    other = clone.other()
+    other.write({REPORT: WRONG})
+    hook = ("git", "receipt-checker", "hook", "agent-stop", "--agent", "cursor")
+    done = Clone(clone.path.parent / "linked").run(
+        *hook, stdin=payload("cursor", other), env={"PATH": "/usr/bin:/bin"}
+    )
+    assert "wrong_total" in done.json["followup_message"]
+
+
+@pytest.mark.parametrize(
+    "start", ["env PATH=\"$PATH\":'/my env/bin' receipt-checker", "/env/bin/python -P -m receipt_checker"]
+)
+def test_an_entry_that_names_a_folder_is_brought_up_to_date(clone, start):
+    call = "hook agent-stop --agent cursor --task inventory"
+    old = {"version": 1, "hooks": {"stop": [{"command": f"{start} {call}", "loop_limit": 10}]}}
+    clone.write({".cursor/hooks.json": json.dumps(old)})
+    assert "names one machine's folder" in clone.cli("doctor").out
+    clone.cli("install", "--agent", "cursor")
+    assert json.loads(clone.read(".cursor/hooks.json"))["hooks"]["stop"] == [
+        {"command": f"git receipt-checker {call}", "loop_limit": None}
+    ]
+
+
+def test_doctor_says_what_keeps_a_stop_hook_from_running(hooked):
+    hooked.write({".claude/settings.json": '{"disableAllHooks": true}'})
+    hooked.cli("install", "--agent", "codex", "--agent", "claude")
+    done = hooked.cli("doctor")
+    assert (done.status, "codex exec skips it" in done.out, "turns hooks off" in done.out) == (1, True, True)

@@ -105,3 +105,42 @@ def test_a_linked_hook_that_goes_by_its_name_keeps_it(clone, script):
     (clone.path / ".git/hooks/pre-commit").symlink_to("../../dispatch")
     clone.cli("install")
     assert (clone.commit().status, clone.read("seen")) == (0, "pre-commit\n")
+
+
+def test_an_empty_hooks_path_is_refused(clone, monkeypatch):
+    for name, value in (("COUNT", "1"), ("KEY_0", "core.hooksPath"), ("VALUE_0", "")):
+        monkeypatch.setenv(f"GIT_CONFIG_{name}", value)
+    assert clone.cli("install").stopped("core.hooksPath is empty")
+    assert (clone.status(), list(problems(clone))) == ([], ["hooks"])
+
+
+@pytest.mark.parametrize(("after", "counts"), [(" || exit\necho done", True), ("\necho done", False)])
+def test_a_line_added_by_hand_counts_if_it_can_block(clone, after, counts):
+    script = f"#!/bin/sh\nreceipt-checker hook pre-commit{after}\n"
+    put_hook(clone, ".git/hooks/pre-commit", script)
+    assert ("pre-commit" not in problems(clone)) == counts
+    assert ("already calls it" in clone.cli("install").out) == counts
+    assert clone.commit({REPORT: WRONG}).blocked("wrong_total")
+    assert "by hand" in clone.cli("uninstall").out
+    assert clone.read(".git/hooks/pre-commit") == script
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        '#!/absent/bin/sh\nbasename "$0" > seen\n',
+        '#!/absent/bin/env sh\nbasename "$0" > seen\n',
+        "#!/usr/bin/env python\nimport sys, beside\nprint(sys.argv[0][-10:], file=open('seen', 'w'))\n",
+    ],
+    ids=["shell", "env", "python"],
+)
+def test_chaining_needs_neither_the_shells_path_nor_symbolic_links(clone, monkeypatch, script):
+    def refuse(*arguments):
+        raise PermissionError
+
+    put_hook(clone, ".git/hooks/pre-commit", script)
+    clone.write({".git/hooks/beside/__init__.py": ""})
+    clone.cli("install")
+    monkeypatch.setattr(os, "symlink", refuse)
+    done = clone.cli("hook", "--script", ".git/hooks/pre-commit", "pre-commit")
+    assert (done.status, clone.read("seen")) == (0, "pre-commit\n")

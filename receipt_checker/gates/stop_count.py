@@ -1,0 +1,54 @@
+"""How often the stop gate has sent an agent back. The agents' own loop guards differ, and some have none."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from receipt_checker.files import sha256, write_atomically
+from receipt_checker.receipts.statement import load_json
+from receipt_checker.results import Report
+
+MAX_BLOCKS = 3
+
+_SESSION_FIELDS = ("session_id", "sessionId", "conversation_id")
+
+
+class StopCount:
+    """The blocks in a row on the same bytes, within one turn. Its methods raise OSError.
+
+    An agent may load another's settings too, and so call us twice for one stop. Each entry has its own count.
+    """
+
+    def __init__(self, state_dir: Path, entry: str, payload: dict[str, Any]) -> None:
+        session = next(filter(None, map(payload.get, _SESSION_FIELDS)), None)
+        self._path = state_dir / "stops" / _digest((entry, session))
+        self._payload = payload
+
+    def clear(self) -> None:
+        self._path.unlink(missing_ok=True)
+
+    def may_block(self, blocked: list[Report]) -> bool:
+        work = _digest(
+            [
+                ([item.files for item in report.results if not item.accepted], report.errors)
+                for report in blocked
+            ]
+        )
+        # Only Cursor names a stop.
+        generation = self._payload.get("generation_id")
+        stop = _digest((generation, self._payload.get("loop_count"))) if generation else None
+        last = (load_json(self._path.read_bytes()) if self._path.exists() else None) or {}
+        stops = last["stops"] if last.get("work") == work and isinstance(last.get("stops"), int) else 0
+        if not (stops and stop and stop == last.get("stop")):
+            stops = 1 if self._is_new_turn(stops) else stops + 1
+        write_atomically(self._path, json.dumps({"work": work, "stop": stop, "stops": stops}).encode())
+        return stops <= MAX_BLOCKS
+
+    def _is_new_turn(self, stops: int) -> bool:
+        """Where the agent does not say, a turn ended when we last let it stop."""
+        continuing = self._payload.get("stop_hook_active")
+        return stops > MAX_BLOCKS if continuing is None else not continuing
+
+
+def _digest(value: object) -> str:
+    return sha256(ascii(value).encode())[:16]

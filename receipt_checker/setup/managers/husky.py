@@ -1,0 +1,99 @@
+"""husky 9 rewrites `.husky/_/` at each `npm install`, and runs the project's `.husky/<hook>` with `sh -e`."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from receipt_checker.git.repo import Repo
+from receipt_checker.setup import hook_calls, user_files
+from receipt_checker.setup.git_hooks import CLIENT_HOOKS
+from receipt_checker.setup.launcher import COMMAND
+from receipt_checker.setup.managers.manager import Gap
+
+# Our lines go first, where no exit, exec or cd of the project's can keep them from running.
+_CALLS = {
+    "pre-commit": f"""\
+# The rest of this file runs first, so that what a formatter stages is what is judged.
+if [ -z "$RECEIPT_CHECKER_WAITING" ]; then
+  RECEIPT_CHECKER_WAITING=1 sh -e "$0" "$@" || exit
+  exec {COMMAND} hook pre-commit
+fi
+unset RECEIPT_CHECKER_WAITING
+""",
+    "pre-merge-commit": f"{COMMAND} hook pre-merge-commit || exit\n",
+    "commit-msg": f'{COMMAND} hook commit-msg "$1" || exit\n',
+    "pre-push": f"""\
+pushed_refs=$(cat)
+printf '%s\\n' "$pushed_refs" | {COMMAND} hook pre-push "$@" || exit
+# The rest of this file gets git's input too.
+[ -z "$pushed_refs" ] || exec <<REFS
+$pushed_refs
+REFS
+""",
+}
+_BEGIN, _END = "# receipt-checker: begin", "# receipt-checker: end"
+_BLOCK = re.compile(rf"(?ms)^{_BEGIN}\r?\n.*?^{_END}(?:\r?\n|\Z)")
+_SHEBANG = re.compile(r"(?:#!.*\n)?")
+# `husky install` is version 8, whose hooks are committed files that it leaves alone.
+_PREPARE = re.compile(r'"(?:prepare|postinstall)"\s*:\s*"[^"]*\bhusky\b(?! install)(?: +([\w./][\w./-]*))?')
+
+
+class Husky:
+    """husky, and the folder of the project's own hooks."""
+
+    name = "husky"
+
+    def __init__(self, repo: Repo, folder: Path) -> None:
+        self._repo = repo
+        self._folder = folder
+
+    @classmethod
+    def find(cls, repo: Repo) -> "Husky | None":
+        hooks = repo.hooks_dir()
+        if hooks.name == "_" and "husky" in user_files.read(hooks / "h"):
+            return cls(repo, hooks.parent)
+        prepare = _PREPARE.search(user_files.read(repo.root / "package.json"))
+        if not prepare or ".." in (name := prepare[1] or ".husky") or name.startswith("/"):
+            return None
+        return cls(repo, repo.root / name) if repo.root / name != hooks else None
+
+    def holds(self, hook: str) -> bool:
+        script = self._repo.hooks_dir() / hook
+        is_active = script.parent == self._folder / "_" and os.access(script, os.X_OK)
+        return is_active and '/h"' in user_files.read(script)
+
+    def call(self, hook: str) -> str | None:
+        script = user_files.read(self._folder / hook)
+        return script if hook_calls.can_block(script, hook) else None
+
+    def gaps(self, hook: str) -> Iterator[Gap]:
+        if os.environ.get("HUSKY") == "0":
+            yield Gap("HUSKY=0 turns it off", "unset HUSKY")
+
+    def register(self) -> Iterator[str]:
+        for hook, call in _CALLS.items():
+            path = self._folder / hook
+            if self.call(hook):
+                yield f"{hook}: {self._shown(path)} already calls it"
+                continue
+            script = _BLOCK.sub("", user_files.read(path))
+            top = len(_SHEBANG.findall(script)[0])
+            user_files.write(path, f"{script[:top]}{_BEGIN}\n{call}{_END}\n{script[top:]}")
+            yield f"{hook}: added to {self._shown(path)}; commit that file"
+
+    def unregister(self) -> Iterator[str]:
+        for hook in CLIENT_HOOKS:
+            path = self._folder / hook
+            script, removed = _BLOCK.subn("", user_files.read(path))
+            if removed:
+                if script or path.is_symlink():
+                    user_files.write(path, script)
+                else:
+                    path.unlink()
+                yield f"{hook}: removed from {self._shown(path)}"
+            if hook_calls.find(script, hook):
+                yield f"{hook}: a line of yours in {self._shown(path)} calls it; take it out by hand"
+
+    def _shown(self, path: Path) -> str:
+        return Path(os.path.relpath(path, self._repo.root)).as_posix()

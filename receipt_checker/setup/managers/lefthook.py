@@ -1,0 +1,159 @@
+"""lefthook moves any other program's hook aside when its configuration changes.
+
+Our hooks are its `scripts`. It skips a `command` when the current branch has no files to push, and so
+would let a push of any other ref through.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from receipt_checker.files import write_atomically
+from receipt_checker.git.repo import Repo
+from receipt_checker.setup import hook_calls, user_files
+from receipt_checker.setup.git_hooks import CLIENT_HOOKS
+from receipt_checker.setup.launcher import COMMAND
+from receipt_checker.setup.managers import lefthook_config as configs
+from receipt_checker.setup.managers.manager import Gap
+
+_SCRIPT = "receipt-checker"
+_HEADER = "# Written by receipt-checker install, and removed by receipt-checker uninstall.\n"
+# lefthook passes git's arguments on unquoted, unless they are named.
+_ARGUMENT = "      args: '\"{1}\"'\n"
+_OPTIONS = {"commit-msg": _ARGUMENT, "pre-push": f"{_ARGUMENT}      use_stdin: true\n"}
+
+
+class Lefthook:
+    """lefthook, and the configuration file that it starts from."""
+
+    name = "lefthook"
+
+    def __init__(self, repo: Repo, path: Path) -> None:
+        self._repo = repo
+        self._path = path
+        self._folder = str(configs.load(path).get("source_dir", ".lefthook")).rstrip("/")
+        self._ours = f"{self._folder}/receipt-checker.yml"
+
+    @classmethod
+    def find(cls, repo: Repo) -> "Lefthook | None":
+        path = configs.locate(repo.root, "lefthook") or configs.locate(repo.root, "lefthook-local")
+        return cls(repo, path) if path else None
+
+    def holds(self, hook: str) -> bool:
+        script = self._repo.hooks_dir() / hook
+        return os.access(script, os.X_OK) and "call_lefthook" in user_files.read(script)
+
+    def call(self, hook: str) -> str | None:
+        return next((self._text(hook, job) for job in self._our_jobs(hook)), None)
+
+    def gaps(self, hook: str) -> Iterator[Gap]:
+        if os.environ.get("LEFTHOOK") in ("0", "false"):
+            yield Gap("LEFTHOOK turns it off", "unset LEFTHOOK")
+        settings, ours = self._settings(hook), self._our_jobs(hook)
+        excluded = {
+            *os.environ.get("LEFTHOOK_EXCLUDE", "").split(","),
+            *_listed(settings.get("exclude_tags")),
+        }
+        if ours and all(excluded & {job.get("name"), *_listed(job.get("tags"))} for job in ours):
+            yield Gap(
+                "lefthook excludes it by name or tag", "take it out of LEFTHOOK_EXCLUDE or exclude_tags"
+            )
+        for place in (settings, *ours):
+            for key in filter(place.get, ("skip", "only")):
+                fix = f"move {key} to the jobs of your own that need it"
+                yield Gap(f"lefthook runs it under `{key}: {place[key]}`", fix, certain=place[key] is True)
+        readers = [job for job in _jobs(settings) if job.get("use_stdin")]
+        if hook == "pre-push" and settings.get("parallel") and len(readers) > 1:
+            yield Gap(
+                "parallel jobs with use_stdin take the refs from each other", "take parallel off pre-push"
+            )
+
+    def register(self) -> Iterator[str]:
+        if all(map(self.call, CLIENT_HOOKS)):
+            yield "lefthook already calls every hook"
+            return
+        by_hand = [hook for hook in CLIENT_HOOKS if any("run" in job for job in self._our_jobs(hook))]
+        wanted = [hook for hook in CLIENT_HOOKS if hook not in by_hand]
+        if self._ours not in configs.extends(configs.load(self._path)):
+            configs.extend(self._path, self._ours)
+        entries = (
+            f"{hook}:\n  scripts:\n    {_SCRIPT}:\n      runner: sh\n{_OPTIONS.get(hook, '')}"
+            for hook in wanted
+        )
+        for hook in wanted:
+            # The closing # takes the carriage return that a checkout on Windows may add.
+            script = f'{_HEADER}exec {COMMAND} hook {hook} "$@" #\n'
+            # lefthook would make it executable, and so leave every clone with a changed file.
+            write_atomically(self._script(hook), script.encode(), mode=0o777)
+        user_files.write(self._repo.root / self._ours, _HEADER + "".join(entries))
+        yield from (f"{hook}: a command of yours in lefthook already calls it" for hook in by_hand)
+        yield f"{', '.join(wanted)}: added to lefthook; commit {self._path.name} and {self._folder}/"
+
+    def unregister(self) -> Iterator[str]:
+        if self._ours in configs.extends(configs.load(self._path)):
+            if not configs.retract(self._path, self._ours):
+                yield f"lefthook: take {self._ours} out of {self._path.name} by hand, and run this again"
+                return
+            yield f"lefthook: removed from {self._path.name}"
+        for path in (self._repo.root / self._ours, *map(self._script, CLIENT_HOOKS)):
+            if user_files.read(path).startswith(_HEADER.rstrip()):
+                path.unlink()
+                with suppress(OSError):
+                    os.removedirs(path.parent)
+        for hook in CLIENT_HOOKS:
+            if any(hook_calls.find(self._text(hook, job), hook) for job in _jobs(self._settings(hook))):
+                yield f"{hook}: a job of yours in lefthook calls it; take it out by hand"
+
+    def _script(self, hook: str, name: str = _SCRIPT) -> Path:
+        return self._repo.root / self._folder / hook / name
+
+    def _our_jobs(self, hook: str) -> list[dict[str, Any]]:
+        """Those that call us, and that lefthook gives all that the hook needs."""
+        jobs = [
+            job for job in _jobs(self._settings(hook)) if hook_calls.can_block(self._text(hook, job), hook)
+        ]
+        if hook == "pre-push":
+            return [job for job in jobs if "run" not in job and job.get("use_stdin")]
+        return [job for job in jobs if "run" not in job or not job.keys() & {"glob", "root", "files"}]
+
+    def _text(self, hook: str, job: dict[str, Any]) -> str:
+        return (
+            user_files.read(self._script(hook, str(job["script"])))
+            if "script" in job
+            else str(job.get("run"))
+        )
+
+    def _settings(self, hook: str) -> dict[str, Any]:
+        """Its settings for a hook, from the files that are in the work tree."""
+        root = self._repo.root
+        extended = [root / str(name) for name in configs.extends(configs.load(self._path))]
+        paths = dict.fromkeys((self._path, *extended, configs.locate(root, "lefthook-local")))
+        merged: dict[str, Any] = {}
+        for path in filter(None, paths):
+            merged = _merged(merged, configs.load(path))
+        return _mapping(merged.get(hook))
+
+
+def _jobs(settings: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    for job in map(_mapping, _listed(settings.get("jobs"))):
+        yield from _jobs(_mapping(job["group"])) if "group" in job else [job]
+    for name, command in _mapping(settings.get("commands")).items():
+        yield {"name": name, **_mapping(command)}
+    for name, script in _mapping(settings.get("scripts")).items():
+        yield {"name": name, "script": name, **_mapping(script)}
+
+
+def _merged(lower: Any, upper: Any) -> Any:
+    if isinstance(lower, dict) and isinstance(upper, dict):
+        return lower | {key: _merged(lower.get(key), value) for key, value in upper.items()}
+    return lower + upper if isinstance(lower, list) and isinstance(upper, list) else upper
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else str(value or "").split()

@@ -49,6 +49,8 @@ class Outcome(NamedTuple):
     ends_run: bool = False
     # An UNKNOWN that the check's own options allow, whatever `on_unknown` says.
     allowed: bool = False
+    # What a reader should know, and a receipt should not hold.
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def failed(cls, code: str, message: str) -> "Outcome":

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 NOT_EVALUATED = "not_evaluated"
+TESTS_CHANGED = "tests_changed"
 
 
 class Verdict(StrEnum):
@@ -46,6 +47,7 @@ class CheckResult:
     unknown_allowed: bool = False
     deferred: bool = False
     confirmed_by: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
     @property
     def blocks(self) -> bool:
@@ -68,6 +70,8 @@ class Result:
     ref: str | None = None
     # What to do, where that is not to fix the file.
     advice: str | None = None
+    # Whether a whole change was judged. Its `files` with no digest are those that it deletes.
+    is_change: bool = False
 
     @property
     def artifact(self) -> str | None:
@@ -157,6 +161,14 @@ class Report:
     settled: tuple[Settled, ...] = ()
     # The inputs that a verdict rests on, and that the change itself edits.
     changed_inputs: tuple[str, ...] = ()
+
+    @property
+    def changed_tests(self) -> list[CheckResult]:
+        """The checks which found that the change loses, skips or rewrites tests."""
+        unknown = (
+            check for item in self.results for check in item.checks if check.verdict is Verdict.UNKNOWN
+        )
+        return [check for check in unknown if check.findings[0].code == TESTS_CHANGED]
 
     @property
     def accepted(self) -> bool:

@@ -38,6 +38,7 @@ def isolated(tmp_path_factory):
             patch.delenv(name)
         for name in (
             "RECEIPT_CHECKER_TASK",
+            "CI",
             "AI_AGENT",
             "HUSKY",
             "LEFTHOOK",

@@ -4,8 +4,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from receipt_checker.engine.change import staged_change
+from receipt_checker.engine.landing import Landing
 from receipt_checker.engine.lifetimes import Landed
 from receipt_checker.engine.selection import whole_plans
+from receipt_checker.engine.whole_change import signed_files
 from receipt_checker.errors import CannotCheck
 from receipt_checker.evidence.sources import Artifact
 from receipt_checker.files import File, InMemory
@@ -27,6 +29,23 @@ class Signed(NamedTuple):
 
 def confirm(trust: Trust, task: Task, check_id: str, key: Path) -> Signed:
     allowed = Plan(trust.rules, task.id).sources().file(_signers_file(task, check_id)).read()
+    groups = _whole_change(trust) if task.judges_change else _open_artifacts(trust, task)
+    envelopes = dict(confirmations.sign(task, check_id, group, key) for group in groups)
+    staging.add(trust.store, envelopes, overwrite=envelopes)
+    confirmed = confirmations.confirmer(task, ReceiptStore(InMemory(envelopes)))(check_id, groups[0], allowed)
+    return Signed(list(envelopes), confirmed.signers)
+
+
+def _whole_change(trust: Trust) -> list[list[Artifact]]:
+    files = signed_files(Landing(trust, staged_change(trust)).host.trees(), trust.rules.limits)
+    if not files:
+        raise CannotCheck(
+            f"Nothing here differs from what is {trust.where}.", "Stage the change, then confirm."
+        )
+    return [files]
+
+
+def _open_artifacts(trust: Trust, task: Task) -> list[list[Artifact]]:
     change = staged_change(trust)
     landed = Landed(trust, change)
     plans = whole_plans(trust, change, [task])
@@ -35,11 +54,7 @@ def confirm(trust: Trust, task: Task, check_id: str, key: Path) -> Signed:
     open_plans = [plan for plan in delivered or plans if not landed.settled(plan)]
     if not open_plans:
         raise CannotCheck(f"All of task {task.id} is settled {trust.where}, so there is nothing to confirm.")
-    groups = [[_staged(trust, path) for path in plan.paths] for plan in open_plans]
-    envelopes = dict(confirmations.sign(task, check_id, group, key) for group in groups)
-    staging.add(trust.store, envelopes, overwrite=envelopes)
-    confirmed = confirmations.confirmer(task, ReceiptStore(InMemory(envelopes)))(check_id, groups[0], allowed)
-    return Signed(list(envelopes), confirmed.signers)
+    return [[_staged(trust, path) for path in plan.paths] for plan in open_plans]
 
 
 def _signers_file(task: Task, check_id: str) -> str:

@@ -10,7 +10,7 @@ from receipt_checker.gates.audit import audit_index
 from receipt_checker.git import staging
 from receipt_checker.git.worktree import on_disk
 from receipt_checker.limits import MAX_OWN_FILE
-from receipt_checker.receipts.names import slot_for, slot_of
+from receipt_checker.receipts.names import Slot, slot_for, slot_of
 from receipt_checker.receipts.store import ReceiptStore
 from receipt_checker.tasks.runner import Judged
 from receipt_checker.tasks.task import Lifetime
@@ -28,7 +28,7 @@ def prune(trust: Trust) -> list[str]:
         raise CannotCheck("\n".join(report.errors))
     index = trust.store.index
     held = ReceiptStore(index)
-    doomed = {*_superseded(judged, held), *_orphaned(trust, held)}
+    doomed = {*_superseded(judged, held), *_orphaned(trust, held), *_of_landed_changes(trust, judged, held)}
     for item in report.settled:
         doomed.update(held.names(slot_for(trust.rules.tasks[item.task], item.artifact)))
     doomed.difference_update(_closing(trust), *(item.receipts for item in report.settled))
@@ -44,8 +44,16 @@ def prune(trust: Trust) -> list[str]:
 
 def _superseded(judged: list[Judged[BaseFiles]], held: ReceiptStore) -> Iterator[str]:
     for plan, result, _ in judged:
-        if result.receipt:
+        if result.receipt and not result.is_change:
             yield from set(held.names(slot_of(plan))) - {result.receipt}
+
+
+def _of_landed_changes(trust: Trust, judged: list[Judged[BaseFiles]], held: ReceiptStore) -> Iterator[str]:
+    """An open change may rest on one of them, where it brings back earlier bytes."""
+    open_tasks = {item.plan.task for item in judged}
+    for task in trust.rules.tasks.values():
+        if task.judges_change and task not in open_tasks:
+            yield from filter(trust.snapshot.entries.__contains__, held.slots.get(Slot(task.id, None), ()))
 
 
 def _orphaned(trust: Trust, held: ReceiptStore) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from receipt_checker.engine.change import Occasion
 from receipt_checker.engine.evaluation import Receipts
 from receipt_checker.engine.review import review
 from receipt_checker.engine.selection import Scope
@@ -33,7 +34,11 @@ def standings(trust: Trust) -> tuple[list[Standing], list[str]]:
     trust.require_sound()
     tasks = trust.rules.tasks.values()
     change = disk_change(trust, [task.id for task in tasks])
-    change = change._replace(assigned=[task.id for task in tasks if task.lifetime is not Lifetime.ONCE])
+    lasting = (task for task in tasks if task.lifetime is not Lifetime.ONCE)
+    assigned = [
+        task.id for task in lasting if not task.judges_change or any(map(task.claim, change.unlanded))
+    ]
+    change = change._replace(assigned=assigned, occasion=Occasion.COMMIT)
     report, judged = review(trust, change, Scope.NAMED, Receipts.CURRENT)
     held = receipts.ReceiptStore(change.snapshot)
     by_task: dict[Task, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
@@ -41,16 +46,18 @@ def standings(trust: Trust) -> tuple[list[Standing], list[str]]:
         by_task[item.plan.task][_state(trust, item, held)].append(item.result)
     for settled in report.settled:
         by_task[trust.rules.tasks[settled.task]].setdefault(settled.state, [])
-    return [_standing(trust, task, by_task[task]) for task in tasks], list(report.errors)
+    return [_standing(trust, task, by_task[task], assigned) for task in tasks], list(report.errors)
 
 
-def _standing(trust: Trust, task: Task, by_state: dict[str, list[Result]]) -> Standing:
+def _standing(trust: Trust, task: Task, by_state: dict[str, list[Result]], assigned: list[str]) -> Standing:
     if not by_state and task.lifetime is Lifetime.ONCE:
         if receipts.ReceiptStore(trust.snapshot).closing(task.id):
             return Standing(task.id, "done", [], "none")
         return Standing(
             task.id, "pending", [], f"do it, and claim it with: receipt-checker stage --task {task.id}"
         )
+    if not by_state and task.judges_change and task.id not in assigned:
+        return Standing(task.id, "accepted", [], "none")
     if not by_state:
         return Standing(task.id, "error", [], "see the error below")
     state = min(by_state, key=_STATES.index)
@@ -87,7 +94,8 @@ def _next_step(task: Task, state: str, results: list[Result], reasons: list[str]
         return f"supply the evidence for {unknown[0].id}; see receipt-checker verify {task.id}"
     if reasons:
         verb = "update" if state == "stale" else "fix"
-        return f"{verb} {results[0].artifact}; see receipt-checker verify {task.id}"
+        what = "the change" if task.judges_change else results[0].artifact
+        return f"{verb} {what}; see receipt-checker verify {task.id}"
     if not all(result.receipt for result in results):
         return "commit it"
     return f"supply the evidence for {unknown[0].id}" if unknown else "none"

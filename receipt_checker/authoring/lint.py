@@ -77,7 +77,7 @@ def _unusable(workspace: Workspace, plans: list[Plan[Files]]) -> Iterator[tuple[
     except BrokenSource as error:
         yield ("artifacts",), error.problem
     # A settled artifact may be older than the rules, and what a task is to mend is wrong as yet.
-    is_current = plan and task.lifetime is Lifetime.STANDING
+    is_current = plan and task.lifetime is Lifetime.STANDING and not task.judges_change
     delivered = (
         receive(task, plan.paths[0], workspace.files, sources.limits).artifact
         if plan and is_current
@@ -106,6 +106,10 @@ def _idle_keys(task: Task) -> Iterator[tuple[Location, str]]:
     for place, path in paths:
         for name in set(params.names_in(path)) - task.params.keys():
             yield place, f"params declares no {name}, so {{{name}}} is taken letter for letter"
+    for index, step in enumerate(task.steps):
+        for pattern in (*step.options.get("tests", ()), *step.options.get("outputs", ())):
+            if not any(globs.covers(claim, pattern) for claim in task.artifacts):
+                yield ("check", index), f"artifacts lacks {pattern}, so a change to only that is not judged"
     if any(map(params.names_in, task.exclude)):
         yield ("exclude",), "parameters are not filled in here; write *"
     if task.may_delete and not any(map(globs.is_glob, task.artifacts)):

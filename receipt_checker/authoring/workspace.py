@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from receipt_checker.errors import CannotCheck
+from receipt_checker.evidence.host import Host
 from receipt_checker.evidence.sources import Sources
 from receipt_checker.files import Files, Folder, InMemory, read_file
 from receipt_checker.git.repo import Repo
@@ -48,7 +49,7 @@ class Workspace:
     @cached_property
     def runner(self) -> Runner:
         held = ReceiptStore(self.files)
-        return Runner(self.files, lambda task: confirmer(task, held))
+        return Runner(self.files, lambda task: confirmer(task, held), host=Host(self.files.root))
 
     def relative(self, typed: str) -> str:
         """A path as typed in the current folder, as a manifest spells it."""
@@ -70,7 +71,7 @@ class Workspace:
             committed = (
                 stack.enter_context(Store(self.repo)).at(self.repo.head) if self.repo else InMemory({})
             )
-            runner = _DraftRunner(self.files, lambda task: confirmer(task, held))
+            runner = _DraftRunner(self.files, lambda task: confirmer(task, held), host=Host(self.files.root))
             runner.committed = committed
             results = tuple(runner.judge(plan).result for plan in self.plans(task))
         return Report(None, results, (UNTRUSTED,))

@@ -2,11 +2,14 @@
 
 from receipt_checker.checks.command import Command
 from receipt_checker.checks.confirmation import Confirmation
+from receipt_checker.checks.diff import Diff
+from receipt_checker.checks.generated import Generated
 from receipt_checker.checks.mirror import Mirror
 from receipt_checker.checks.rows import Rows
 from receipt_checker.checks.schema import Schema
 from receipt_checker.checks.scope import Scope
 from receipt_checker.checks.sql import Sql
+from receipt_checker.checks.tests import Tests
 from receipt_checker.checks.total import Total
 from receipt_checker.evidence.check import Check
 
@@ -19,4 +22,7 @@ KINDS: dict[str, type[Check]] = {
     "sql": Sql,
     "mirror": Mirror,
     "command": Command,
+    "tests": Tests,
+    "generated": Generated,
+    "diff": Diff,
 }

@@ -13,6 +13,7 @@ class Confirmation(Check):
     """A check that only a signature can pass."""
 
     OPTIONS: ClassVar[dict[str, Any]] = {"properties": {"signers": PATH}}
+    judges = ("artifact", "change")
     criterion = "an outside system has confirmed these bytes"
     evidence = "a signed confirmation"
 

@@ -1,7 +1,9 @@
 """A narrated run in a temporary repository, with real commits and a real push. Nothing else is touched."""
 
 import argparse
+import json
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -23,6 +25,7 @@ def run(args: argparse.Namespace) -> int:
         _stock_report(stage)
         _push(stage)
         _pick_list(stage)
+        _edited_test(stage)
         _resume(stage, can_sign)
     print("\nEvery command above really ran, and ended as it should.")
     return 0
@@ -36,7 +39,12 @@ def _set_up(stage: Stage, can_sign: bool) -> None:
     if can_sign:
         stage.quietly("ssh-keygen -q -t ed25519 -N '' -C '' -f ../warehouse")
         signers = "warehouse " + (stage.folder / "warehouse.pub").read_text()
-    for path, text in {**files.BASE, ".receipt-checker/signers": signers}.items():
+    code = {
+        ".receipt-checker/tasks/suite.toml": files.SUITE_TASK.format(python=json.dumps(sys.executable)),
+        "code/boxes.py": files.boxes("(units + 11) // 12"),
+        "code/test_boxes.py": files.boxes_test(expected=2),
+    }
+    for path, text in {**files.BASE, **code, ".receipt-checker/signers": signers}.items():
         stage.deliver(path, text, show=path.endswith("inventory.toml"))
     stage.quietly(
         "git commit -m 'Add the tasks'",
@@ -78,6 +86,16 @@ def _pick_list(stage: Stage) -> None:
     stage.deliver(files.PICK_LIST, files.pick_list(nuts=2))
     stage.run("git commit -qm 'Pick list'")
     stage.run("git commit --allow-empty -qm 'Created and sent' -m 'Completes-Task: picklist'", blocked=True)
+
+
+def _edited_test(stage: Stage) -> None:
+    stage.act("An agent simplifies some code, and breaks it", "The suite runs in the tree that would land.")
+    stage.deliver("code/boxes.py", files.boxes("units // 12"))
+    stage.run("git commit -qm 'Simplify'", blocked=True)
+    stage.act("It edits the test to get green", "The new code is also run under the tests that main has.")
+    stage.deliver("code/test_boxes.py", files.boxes_test(expected=1))
+    stage.run("git commit -qm 'Simplify, all tests pass'", blocked=True)
+    stage.quietly("git restore --staged --worktree code")
 
 
 def _resume(stage: Stage, can_sign: bool) -> None:

@@ -24,16 +24,19 @@ from receipt_checker.tasks.rulebook import manifest_path
 from receipt_checker.tasks.schemas import ID
 
 EXAMPLES = (
+    "new suite --tests",
     "new products --artifact products.json --input data/products.csv",
     "new inventory --artifact reports/inventory.json --input data/stock.csv --like sample.json",
 )
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("task", metavar="TASK", help="the new task's id")
     parser.add_argument(
-        "--artifact", metavar="PATH", required=True, help="what is to be delivered; may be a glob"
+        "task", metavar="TASK", nargs="?", help="the new task's id; with --tests, by default tests"
     )
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("--artifact", metavar="PATH", help="what is to be delivered; may be a glob")
+    what.add_argument("--tests", action="store_true", help="hold every change to the project's test suite")
     parser.add_argument("--input", metavar="PATH", help="the trusted file that it has to agree with")
     parser.add_argument(
         "--like", metavar="SAMPLE", help="a right artifact: its layout, and its id and revision"
@@ -45,8 +48,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.task is None and not args.tests:
+        raise CannotCheck("The new task needs an id.", "See: receipt-checker new --help")
+    args.task = "tests" if args.task is None else args.task
     if not re.fullmatch(ID, args.task):
         raise CannotCheck(f"{args.task!r} cannot be a task's id.", "Use letters, digits, ., _ and -.")
+    if args.tests:
+        return _for_tests(args)
     if args.pin_rows and (args.input or not args.like):
         raise CannotCheck(
             "--pin-rows takes the rows from --like, in place of --input.", "Pass --like, and no --input."
@@ -59,6 +67,19 @@ def run(args: argparse.Namespace) -> int:
     create(workspace.files.root / RULES_DIR / SCHEMA_FILE, schema_text("task"))
     step = "Read it, then commit it and its input to the base branch, before the artifact."
     return output.done([f"Wrote {path}", *(f"warning: {gap}" for gap in gaps(text)), step], args.format)
+
+
+def _for_tests(args: argparse.Namespace) -> int:
+    from receipt_checker.authoring.suites import suite_task
+
+    if args.input or args.like or args.pin_rows:
+        raise CannotCheck("--tests reads no input and no sample.", "Pass it alone.")
+    files, path = Workspace.around(Path.cwd()).files, manifest_path(args.task)
+    text, warnings = suite_task(files)
+    if not create(files.root / path, text):
+        raise CannotCheck(f"{path} exists, and was left as it is.", "Choose another id, or edit that file.")
+    step = f"Try it with: receipt-checker verify --manifest {path}    Then commit it to the base branch."
+    return output.done([f"Wrote {path}", *(f"warning: {text}" for text in warnings), step], args.format)
 
 
 def _brief(args: argparse.Namespace, workspace: Workspace) -> Brief:

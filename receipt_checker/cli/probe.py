@@ -33,6 +33,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     workspace = Workspace.around(Path.cwd())
     task = _task(args, workspace)
+    if task.judges_change:
+        raise CannotCheck(
+            f"Task {task.id} judges changes, and probe damages only data files.",
+            "Break the code in the work tree, and run: receipt-checker verify",
+        )
     trials = probe(workspace, task, args.artifact and workspace.relative(args.artifact))
     caught = sum(trial.caught for trial in trials)
     if args.format == "json":

@@ -4,10 +4,11 @@ import argparse
 import os
 from pathlib import Path
 
-from receipt_checker.actions.verify import verify
+from receipt_checker.actions.verify import try_on_change, verify
 from receipt_checker.cli import here, output
 from receipt_checker.errors import CannotCheck
 from receipt_checker.receipts import checkpoints
+from receipt_checker.results import Report
 from receipt_checker.trust.base import for_checkout
 from receipt_checker.trust.boundary import Trust
 
@@ -51,10 +52,15 @@ def _refuse_to_overwrite_work(trust: Trust, target: Path) -> None:
 
 
 def _draft(args: argparse.Namespace) -> int:
-    from receipt_checker.authoring.workspace import Workspace, draft_from
+    from receipt_checker.authoring.workspace import UNTRUSTED, Workspace, draft_from
 
     if args.checkpoint or args.base:
         raise CannotCheck(
             "A draft has no base and leaves no checkpoint.", "Drop --manifest, or the other flag."
         )
-    return output.show(Workspace.around(Path.cwd()).verify(draft_from(args.manifest, args.task)), args.format)
+    draft = draft_from(args.manifest, args.task)
+    if not draft.judges_change:
+        return output.show(Workspace.around(Path.cwd()).verify(draft), args.format)
+    with here.store() as store:
+        trust = for_checkout(store)
+        return output.show(Report(None, (try_on_change(trust, draft),), (UNTRUSTED,)), args.format)

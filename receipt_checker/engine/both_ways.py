@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from receipt_checker.engine import whole_change
 from receipt_checker.engine.change import Change
 from receipt_checker.engine.landing import Landing
 from receipt_checker.engine.lifetimes import Landed
@@ -46,6 +47,8 @@ class BothWays:
 
     def amended(self, judged: Judged[BaseFiles]) -> Judged[BaseFiles]:
         plan, result, _ = judged
+        if plan.task.judges_change:
+            return judged._replace(result=whole_change.advised(plan.task, result))
         if deleted := self._deleted(result):
             result = replace(result, advice=self._how_to_delete(plan.task, deleted[0]))
         elif self._landing.files and self._is_delivered(plan):

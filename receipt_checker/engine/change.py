@@ -1,12 +1,21 @@
 """A change, as every gate describes it to the engine."""
 
 from collections.abc import Collection, Iterable, Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 from receipt_checker.engine.leftovers import leftovers
 from receipt_checker.git import history
 from receipt_checker.git.snapshots import Snapshot
 from receipt_checker.trust.boundary import Trust
+
+
+class Occasion(Enum):
+    """Who waits for the verdict, and so what may be spared."""
+
+    COMMIT = auto()  # As LOCAL, and a slow check is left for later.
+    LOCAL = auto()  # A program's earlier run on the same files is believed.
+    FINAL = auto()
 
 
 class Change(NamedTuple):
@@ -26,6 +35,9 @@ class Change(NamedTuple):
     forks: Sequence[str] = ()
     # Where the base's own tip is judged, the files of the commit before it.
     previous: Snapshot | None = None
+    # The commit that holds the change or, where none does yet, its parents.
+    tips: Sequence[str] = ()
+    occasion: Occasion = Occasion.FINAL
 
     @property
     def named(self) -> list[str]:
@@ -56,5 +68,13 @@ def staged_change(trust: Trust) -> Change:
     unlanded = unlanded_paths(trust, store.index, trust.head_forks)
     if trust.head_forks:
         touched &= unlanded
-    inert = leftovers(trust, store.index, unlanded, history.committing_parents(store.repo))
-    return Change(store.index, touched - inert, touched | unlanded, forks=trust.head_forks)
+    tips = history.committing_parents(store.repo)
+    inert = leftovers(trust, store.index, unlanded, tips)
+    return Change(
+        store.index,
+        touched - inert,
+        touched | unlanded,
+        forks=trust.head_forks,
+        tips=tips,
+        occasion=Occasion.COMMIT,
+    )

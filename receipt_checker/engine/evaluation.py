@@ -6,19 +6,19 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from receipt_checker import globs
-from receipt_checker.engine import parallel
-from receipt_checker.engine.change import Change
+from receipt_checker.engine import parallel, whole_change
+from receipt_checker.engine.change import Change, Occasion
+from receipt_checker.engine.landing import Landing
 from receipt_checker.engine.lifetimes import Landed
 from receipt_checker.errors import CannotCheck
 from receipt_checker.files import BaseFiles
 from receipt_checker.receipts import store as receipts
-from receipt_checker.receipts.confirmations import confirmer
 from receipt_checker.receipts.names import parse_name, slot_of
 from receipt_checker.receipts.statement import receipt_for
 from receipt_checker.results import Finding, Result, Settled, Verdict
 from receipt_checker.tasks.plan import Plan
 from receipt_checker.tasks.runner import Bound, Judged, Runner
-from receipt_checker.tasks.task import Lifetime
+from receipt_checker.tasks.task import Lifetime, Step
 from receipt_checker.trust.boundary import Trust
 
 _RECEIPT_PROBLEMS = {
@@ -49,11 +49,13 @@ class Evaluated(NamedTuple):
     errors: list[str]
 
 
-def evaluate(trust: Trust, change: Change, plans: Sequence[Plan[BaseFiles]], need: Receipts) -> Evaluated:
+def evaluate(
+    trust: Trust, change: Change, landing: Landing, plans: Sequence[Plan[BaseFiles]], need: Receipts
+) -> Evaluated:
     found = Evaluated([], [], [])
     if not plans:
         return found
-    evaluation = _Evaluation(trust, change, need)
+    evaluation = _Evaluation(trust, change, landing, need)
     change.snapshot.prefetch(evaluation.paths_of(plans))
     trust.snapshot.prefetch(_base_paths(trust, plans))
     answers = parallel.in_batches(evaluation.answers, plans, trust.store, change.snapshot)
@@ -77,7 +79,8 @@ def _base_paths(trust: Trust, plans: Sequence[Plan[BaseFiles]]) -> Iterator[str]
 class _Evaluation:
     """One gate's run over one change."""
 
-    def __init__(self, trust: Trust, change: Change, need: Receipts) -> None:
+    def __init__(self, trust: Trust, change: Change, landing: Landing, need: Receipts) -> None:
+        self._trust = trust
         self._change = change
         self._need = need
         self._landed = Landed(trust, change)
@@ -86,14 +89,18 @@ class _Evaluation:
         self._broken: dict[Hashable, CannotCheck] = {}
         self._runner = Runner(
             change.snapshot,
-            lambda task: confirmer(task, held),
-            trust.may_run,
+            lambda task: whole_change.confirmer_for(task, held, landing, trust.rules.limits),
+            self._may_run,
             trust.on_server,
             change.previous,
+            landing.host,
         )
 
+    def _may_run(self, step: Step) -> bool:
+        return self._trust.may_run(step) and not (step.is_slow and self._change.occasion is Occasion.COMMIT)
+
     def paths_of(self, plans: Sequence[Plan[BaseFiles]]) -> Iterator[str]:
-        for plan in plans:
+        for plan in (plan for plan in plans if not plan.task.judges_change):
             yield from plan.paths
             yield from self._held.slots.get(slot_of(plan), ())
 
@@ -112,6 +119,8 @@ class _Evaluation:
         return self._broken[instance]
 
     def _result(self, judged: Judged[BaseFiles]) -> Result:
+        if judged.plan.task.judges_change:
+            return self._result_of_change(judged)
         if (
             any(check.deferred for check in judged.result.checks)
             and judged.result.verdict is not Verdict.FAIL
@@ -120,11 +129,42 @@ class _Evaluation:
             if recorded is None:
                 return self._without_stand_in(judged)
             judged = recorded
-        result = judged.result
-        if result.task in self._change.claimed:
-            strict = tuple(replace(check, unknown_allowed=False) for check in result.checks)
-            result = replace(result, checks=strict)
+        result = self._held_to_claim(judged.result)
         return self._with_receipt(judged) if result.accepted and self._asks_of(judged.plan) else result
+
+    def _held_to_claim(self, result: Result) -> Result:
+        if result.task not in self._change.claimed:
+            return result
+        return replace(result, checks=tuple(replace(check, unknown_allowed=False) for check in result.checks))
+
+    def _result_of_change(self, judged: Judged[BaseFiles]) -> Result:
+        """No receipt holds this very change's verdicts, so a deferred check is left to a later gate."""
+        result = self._held_to_claim(judged.result).without_deferred()
+        if not (result.accepted and self._asks_of(judged.plan)):
+            return result
+        judged = judged._replace(result=result)
+        receipt = receipt_for(judged)
+        if (code := self._held.problem(receipt)) is None:
+            return replace(result, receipt=receipt.path)
+        if code == receipts.INVALID:
+            return _with_receipt_problem(judged, code, receipt.path)
+        is_plain_commit = self._need is Receipts.ADDABLE and len(self._change.tips) < 2
+        return result if is_plain_commit else self._with_earlier_receipts(judged, receipt.path)
+
+    def _with_earlier_receipts(self, judged: Judged[BaseFiles], expected: str) -> Result:
+        from receipt_checker.engine.coverage import Coverage
+
+        plan, result, _ = judged
+        coverage = Coverage(self._trust, self._change, plan.task, self._held)
+        if not (unnamed := coverage.unnamed(result)):
+            return replace(result, receipt=coverage.receipts[0] if coverage.receipts else None)
+        committed = [path for path in unnamed if path not in self._change.uncommitted]
+        if self._need is Receipts.ADDABLE or not (committed and plan.rules.needs_receipts(plan.task)):
+            return result
+        brings_some = any(name in self._change.unlanded for name in self._held.names(slot_of(plan)))
+        code = receipts.STALE if brings_some else receipts.MISSING
+        problem = f"no receipt of task {plan.task.id} names {committed[0]} as the change has it."
+        return _blocked(judged, Finding(code, problem, expected=expected, path=committed[0]))
 
     def _asks_of(self, plan: Plan[BaseFiles]) -> bool:
         return (
@@ -168,8 +208,14 @@ class _Evaluation:
 
 
 def _with_receipt_problem(judged: Judged[BaseFiles], code: str, path: str) -> Result:
-    task, result = judged.plan.task, judged.result
-    option = f"--task {task.id}" if task.lifetime is Lifetime.ONCE and code != receipts.INVALID else "--all"
     problem = _RECEIPT_PROBLEMS[code].format(path)
-    message = f"{problem} Run receipt-checker stage {option}, and commit what it stages."
-    return replace(result, findings=(Finding(code, message, expected=path, path=result.artifact),))
+    return _blocked(judged, Finding(code, problem, expected=path, path=judged.result.artifact))
+
+
+def _blocked(judged: Judged[BaseFiles], finding: Finding) -> Result:
+    task = judged.plan.task
+    closes = task.lifetime is Lifetime.ONCE and finding.code != receipts.INVALID
+    step = (
+        f"Run receipt-checker stage {f'--task {task.id}' if closes else '--all'}, and commit what it stages."
+    )
+    return replace(judged.result, findings=(replace(finding, message=f"{finding.message} {step}"),))

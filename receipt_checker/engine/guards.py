@@ -53,6 +53,8 @@ def is_known(trust: Trust, slot: Slot, snapshot: Snapshot) -> bool:
     task = trust.rules.tasks.get(slot.task)
     if task is None or task.has_one_receipt != (slot.artifact is None):
         return False
+    if task.judges_change:
+        return True
     return any(map(task.claim, snapshot.paths() if slot.artifact is None else [slot.artifact]))
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from receipt_checker import globs
 from receipt_checker.engine.change import Change
+from receipt_checker.engine.host import GitHost
 from receipt_checker.errors import BrokenRules
 from receipt_checker.files import Files
 from receipt_checker.git import merging
@@ -51,8 +52,9 @@ class Landing:
         return [task for task in self.rules.tasks.values() if task.path in edited] if edited else []
 
     def drafts_claiming(self, path: str) -> Iterator[Task]:
+        """A task that judges changes holds no file once it has landed."""
         claiming = self.rules.claiming(path) if self.drafts else ()
-        return (task for task in claiming if task.path in self._change.unlanded)
+        return (task for task in claiming if task.path in self._change.unlanded and not task.judges_change)
 
     def problems(self) -> Iterator[BrokenRules]:
         yield from self.rules.broken if self.files else ()
@@ -74,13 +76,19 @@ class Landing:
     def successor(self, plan: Plan[Files]) -> Plan[Files] | None:
         """The plan for the same files once the change has landed, if their task will still claim any."""
         task = self.rules.tasks.get(plan.task.id)
-        kept = tuple(filter(task.claim, plan.paths)) if task else ()
+        kept = tuple(filter(task.claim, plan.paths)) if task and not task.judges_change else ()
         return Plan(self.rules, plan.task.id, kept) if kept else None
 
     def runner(self, may_run: Callable[[Step], bool] = lambda step: False) -> Runner:
         """By default it runs no program, since an edited manifest could name any."""
         held = ReceiptStore(self.merged)
-        return Runner(self.merged, lambda task: confirmer(task, held), may_run, True, self._trust.snapshot)
+        return Runner(
+            self.merged, lambda task: confirmer(task, held), may_run, True, self._trust.snapshot, self.host
+        )
+
+    @cached_property
+    def host(self) -> GitHost:
+        return GitHost(self._trust, self._change, lambda: self.clean_merge)
 
     @cached_property
     def clean_merge(self) -> Snapshot | None:

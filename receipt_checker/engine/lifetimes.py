@@ -36,7 +36,9 @@ class Landed:
 
     def settled(self, plan: Plan[Files]) -> Settled | None:
         task = plan.task
-        if task.lifetime is Lifetime.STANDING or units.key(task, plan.paths[0]) in self._reopened(task):
+        # A branch that is stacked on the one which did the job still has its claim, and is another change.
+        is_reopened = not task.judges_change and units.key(task, plan.paths[0]) in self._reopened(task)
+        if task.lifetime is Lifetime.STANDING or is_reopened:
             return None
         if task.lifetime is Lifetime.ONCE:
             state, receipts = "done", self._closing(task.id)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from receipt_checker.engine import effects, guards
+from receipt_checker.engine import effects, guards, whole_change
 from receipt_checker.engine.both_ways import BothWays
 from receipt_checker.engine.change import Change
 from receipt_checker.engine.evaluation import Receipts, evaluate
@@ -39,7 +39,7 @@ def review(
     change = with_receipt_claims(trust, change)
     landing = Landing(trust, change)
     plans, notes = select(trust, change, scope)
-    found = evaluate(trust, change, [plan for plan in plans if shard.holds(plan.paths[0])], receipts)
+    found = evaluate(trust, change, landing, [plan for plan in plans if shard.holds(plan.paths[0])], receipts)
     judged = list(map(BothWays(trust, change, landing).amended, found.judged))
     refused = [] if scope is Scope.NAMED else guards.of_files(trust, change, landing)
     refused += [*guards.of_agents(trust, change, refused), *guards.unknown_tasks(trust, change)]
@@ -50,7 +50,7 @@ def review(
     report = Report(
         trust.base,
         results,
-        (*notes, *trust.notes()),
+        (*notes, *whole_change.notes(trust, landing, results), *trust.notes()),
         errors=tuple(found.errors),
         settled=tuple(found.settled),
         changed_inputs=tuple(sorted(inputs.intersection(change.unlanded))),

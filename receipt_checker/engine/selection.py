@@ -6,6 +6,7 @@ from enum import Enum, auto
 from functools import cache
 
 from receipt_checker import globs
+from receipt_checker.engine import whole_change
 from receipt_checker.engine.change import Change
 from receipt_checker.files import BaseFiles
 from receipt_checker.git.snapshots import Snapshot
@@ -29,8 +30,9 @@ class Scope(Enum):
 def select(trust: Trust, change: Change, scope: Scope) -> tuple[list[Plan[BaseFiles]], list[str]]:
     """The plans, each once and task by task, and a note for each artifact that is skipped."""
     tasks = trust.rules.tasks
-    named = [tasks[name] for name in change.named if name in tasks]
+    named = [tasks[name] for name in change.named if name in tasks and not tasks[name].judges_change]
     plans, skipped = whole_plans(trust, change, named), list[str]()
+    plans += whole_change.plans(trust, change, named_only=scope is Scope.NAMED)
     if scope is Scope.TOUCHED:
         plans += _touched(trust, change, {})
     elif scope is Scope.EVERYTHING:
@@ -52,7 +54,7 @@ def delivered(trust: Trust, snapshot: Snapshot, paths: Iterable[str] | None = No
         for task in trust.rules.tasks.values():
             if task.lifetime is not Lifetime.ONCE and (hidden := set(_hidden_by(link, task, snapshot))):
                 found[task] |= hidden
-    return found
+    return defaultdict(set, {task: paths for task, paths in found.items() if not task.judges_change})
 
 
 def whole_plans(trust: Trust, change: Change, tasks: list[Task]) -> list[Plan[BaseFiles]]:
@@ -128,7 +130,7 @@ def _named_by_receipts(trust: Trust, change: Change) -> Iterator[tuple[Task, str
     for path in change.touched:
         slot = parse_name(path)
         task = trust.rules.tasks.get(slot.task) if slot else None
-        if slot is None or task is None or task.lifetime is Lifetime.ONCE:
+        if slot is None or task is None or task.lifetime is Lifetime.ONCE or task.judges_change:
             continue
         if slot.artifact is None and task.has_one_receipt:
             yield task, None

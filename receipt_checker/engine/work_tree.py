@@ -3,23 +3,36 @@
 from collections.abc import Collection, Sequence
 
 from receipt_checker import globs
-from receipt_checker.engine.change import Change, unlanded_paths
+from receipt_checker.engine.change import Change, Occasion, unlanded_paths
+from receipt_checker.git import history
 from receipt_checker.git.snapshots import Snapshot
-from receipt_checker.git.worktree import on_disk
+from receipt_checker.git.worktree import Rest, on_disk
 from receipt_checker.tasks import units
 from receipt_checker.tasks.task import Task
 from receipt_checker.trust.boundary import Trust
 
 
-def disk_change(trust: Trust, assigned: Sequence[str], every_file: bool = False) -> Change:
-    """The branch and the work tree. Unless `every_file` counts, only the assigned tasks' files do."""
+def disk_change(
+    trust: Trust, assigned: Sequence[str], every_file: bool = False, also: Sequence[Task] = ()
+) -> Change:
+    """The branch and the work tree. Unless `every_file` counts, only those of the tasks named here do."""
     tasks = trust.rules.tasks
-    snapshot = _on_disk(trust, {tasks[name] for name in (tasks if every_file else assigned)}, every_file)
+    counted = {*also, *(tasks[name] for name in (tasks if every_file else assigned))}
+    snapshot = _on_disk(trust, counted, every_file)
     unlanded = unlanded_paths(trust, snapshot, trust.head_forks)
     # A leftover receipt is for the commit gate to raise: it is no delivery.
     touched = {path for path in unlanded if not path.startswith(globs.RECEIPTS_DIR)}
     uncommitted = snapshot.differing(trust.store.at(trust.store.repo.head))
-    return Change(snapshot, touched, unlanded, assigned, uncommitted=uncommitted, forks=trust.head_forks)
+    return Change(
+        snapshot,
+        touched,
+        unlanded,
+        assigned,
+        uncommitted=uncommitted,
+        forks=trust.head_forks,
+        tips=history.committing_parents(trust.store.repo),
+        occasion=Occasion.LOCAL,
+    )
 
 
 def unstaged_change(trust: Trust) -> Change:
@@ -28,14 +41,19 @@ def unstaged_change(trust: Trust) -> Change:
 
     def wanted(path: str) -> bool:
         is_input = any(read.from_change for _, read in trust.readers.of(path))
-        return path in index.entries and bool(is_input or trust.rules.claiming(path) or _is_attributes(path))
+        is_artifact = any(not task.judges_change for task in trust.rules.claiming(path))
+        return path in index.entries and (is_input or is_artifact or _is_attributes(path))
 
     disk = on_disk(trust.store, wanted, trust.rules.limits.max_bytes)
     edited = {path for path in disk.differing(index) if path in disk.entries}
     return Change(index.with_paths_from(disk, edited), edited, ())
 
 
-def _on_disk(trust: Trust, tasks: Collection[Task], rest: bool) -> Snapshot:
+def _on_disk(trust: Trust, tasks: Collection[Task], every_file: bool) -> Snapshot:
+    rest = Rest.LISTED if every_file else Rest.LEFT_OUT
+    if any(task.judges_change for task in tasks):
+        rest = Rest.STORED
+    tasks = {task for task in tasks if not task.judges_change}
     named = {read.pattern for task, read in trust.readers.reads if read.from_change and task in tasks}
     claimed = globs.PatternIndex((pattern, task) for task in tasks for pattern in task.artifacts)
     named.update(*map(units.named_paths, tasks))

@@ -95,6 +95,8 @@ class Check(ABC):
     OPTIONS: ClassVar[dict[str, Any]]
     QUERY_OPTION: ClassVar[Location] = ()
     runs_code: ClassVar[bool] = False
+    # The values of a task's `judge` that it goes with.
+    judges: ClassVar[tuple[str, ...]] = ("artifact",)
 
     criterion: str
     evidence: str

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from receipt_checker import formats, globs
 from receipt_checker.errors import BadData, BrokenSource
+from receipt_checker.evidence.host import Host
 from receipt_checker.files import File, Files, Obstacle, sha256
 from receipt_checker.formats import locations
 from receipt_checker.formats.document import Document
@@ -18,7 +19,7 @@ T = TypeVar("T")
 
 
 class Artifact(NamedTuple):
-    """A delivered file. `document` is None where no check needs it parsed."""
+    """A delivered file. `document` is None where no check needs it parsed. A deleted one has no digest."""
 
     path: str
     file: File
@@ -68,6 +69,8 @@ class Sources(NamedTuple):
     params: Values
     # The artifacts as they have landed, where that is not as `base` has them.
     landed: Files | None = None
+    host: Host = Host()
+    judges_change: bool = False
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Work that a task's artifacts share, as long as their parameters are the same."""

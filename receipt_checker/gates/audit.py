@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from receipt_checker.engine.change import Change, forks_of, unlanded_paths
+from receipt_checker.engine.change import Change, Occasion, forks_of, unlanded_paths
 from receipt_checker.engine.evaluation import Receipts
 from receipt_checker.engine.leftovers import leftovers
 from receipt_checker.engine.lifetimes import claimed_by_environment
@@ -20,20 +20,25 @@ from receipt_checker.trust.boundary import Trust
 
 
 def audit(trust: Trust, claimed: Sequence[str] = (), shard: Shard = WHOLE) -> Report:
-    report, _ = audit_index(trust, Receipts.REQUIRE, claimed, shard)
+    report, _ = audit_index(trust, Receipts.REQUIRE, claimed, shard, Occasion.FINAL)
     unstaged, judged = review(trust, unstaged_change(trust), Scope.TOUCHED, Receipts.IGNORE, shard)
     results = (*report.results, *(replace(item.result, unstaged=True) for item in judged))
     return replace(report, results=results, errors=tuple(dict.fromkeys((*report.errors, *unstaged.errors))))
 
 
 def audit_index(
-    trust: Trust, receipts: Receipts, claimed: Sequence[str] = (), shard: Shard = WHOLE
+    trust: Trust,
+    receipts: Receipts,
+    claimed: Sequence[str] = (),
+    shard: Shard = WHOLE,
+    occasion: Occasion = Occasion.COMMIT,
 ) -> tuple[Report, list[Judged[BaseFiles]]]:
     trust.require_sound()
     store = trust.store
     forks_of(trust, store.repo.head)
     unlanded = unlanded_paths(trust, store.index, trust.head_forks)
-    inert = leftovers(trust, store.index, unlanded, history.committing_parents(store.repo))
+    tips = history.committing_parents(store.repo)
+    inert = leftovers(trust, store.index, unlanded, tips)
     change = Change(
         store.index,
         unlanded - inert,
@@ -41,6 +46,8 @@ def audit_index(
         claimed=claimed,
         uncommitted=store.staged,
         forks=trust.head_forks,
+        tips=tips,
+        occasion=occasion,
     )
     return review(trust, change, Scope.EVERYTHING, receipts, shard)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from receipt_checker.engine import trailers
 from receipt_checker.engine.agent_marks import changed_by_agents
-from receipt_checker.engine.change import Change, forks_of, unlanded_paths
+from receipt_checker.engine.change import Change, Occasion, forks_of, unlanded_paths
 from receipt_checker.engine.evaluation import Receipts
 from receipt_checker.engine.leftovers import leftovers
 from receipt_checker.engine.review import WHOLE, Shard, review
@@ -23,7 +23,12 @@ from receipt_checker.trust.boundary import Trust
 
 
 def check_branch(
-    trust: Trust, tip: str, scope: Scope = Scope.TOUCHED, claimed: Sequence[str] = (), shard: Shard = WHOLE
+    trust: Trust,
+    tip: str,
+    scope: Scope = Scope.TOUCHED,
+    claimed: Sequence[str] = (),
+    shard: Shard = WHOLE,
+    occasion: Occasion = Occasion.FINAL,
 ) -> Report:
     """A commit that is to be merged into the base."""
     forks = forks_of(trust, tip)
@@ -31,18 +36,19 @@ def check_branch(
         return Report(trust.base, notes=(f"This commit is already {trust.where}, so it changes nothing.",))
     unlanded = unlanded_paths(trust, trust.store.at(tip), forks)
     change = _change(trust, tip, unlanded, unlanded, _new_commits(trust, tip), claimed)
-    return review(trust, change._replace(forks=forks), scope, Receipts.REQUIRE, shard)[0]
+    return review(trust, change._replace(forks=forks, occasion=occasion), scope, Receipts.REQUIRE, shard)[0]
 
 
 def check_arrival(trust: Trust, tip: str, arrival: Arrival, claimed: Sequence[str] = ()) -> Report:
     """A pushed commit. Where it replaces the base's tip, `trust` is that tip."""
+    occasion = Occasion.FINAL if trust.on_server else Occasion.LOCAL
     if arrival is Arrival.BESIDE:
-        return check_branch(trust, tip, claimed=claimed)
+        return check_branch(trust, tip, claimed=claimed, occasion=occasion)
     if arrival is Arrival.CREATES:
         return check_whole(trust, first_push=True)
     differing = trust.store.at(tip).differing(trust.snapshot)
     change = _change(trust, tip, differing, differing, _new_commits(trust, tip), claimed)
-    return review(trust, change, Scope.TOUCHED, Receipts.REQUIRE)[0]
+    return review(trust, change._replace(occasion=occasion), Scope.TOUCHED, Receipts.REQUIRE)[0]
 
 
 def check_whole(
@@ -122,7 +128,9 @@ def _change(
 ) -> Change:
     snapshot = trust.store.at(tip)
     inert = leftovers(trust, snapshot, touched, [tip])
-    change = Change(snapshot, touched - inert, unlanded - inert, by_agent=changed_by_agents(trust, commits))
+    change = Change(
+        snapshot, touched - inert, unlanded - inert, by_agent=changed_by_agents(trust, commits), tips=[tip]
+    )
     claims = [(name, commit.oid) for commit in commits for name in trailers.claims(commit.message)]
     live = (name for name, oid in claims if not _is_retired(trust, change, name, oid))
     return change._replace(claimed=[*live, *claimed])

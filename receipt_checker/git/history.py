@@ -83,6 +83,14 @@ def commits(repo: Repo, tips: list[str], since: str | None, limit: int = -1) -> 
     ]
 
 
+def merges(repo: Repo, tips: Iterable[str], since: str) -> list[list[str]]:
+    """Each merge that `tips` have and `since` lacks, with its parents after it. The oldest comes first."""
+    listing = repo.text(
+        "rev-list", "--merges", "--parents", "--topo-order", "--reverse", *tips, f"^{since}", "--"
+    )
+    return [line.split() for line in listing.splitlines()]
+
+
 def paths_changed(repo: Repo, oids: Iterable[str]) -> set[str]:
     """What these commits changed. A merge changed only what differs from all of its parents."""
     options = ("--stdin", "-r", "-c", "--root", "--name-only", "-z", "--no-renames", "--no-commit-id")

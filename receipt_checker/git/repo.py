@@ -22,6 +22,7 @@ _ENVIRONMENT = {
     "GIT_GLOB_PATHSPECS": "0",
     "GIT_ICASE_PATHSPECS": "0",
     "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_DIFF_OPTS": "",
     # One of git's messages is read, so it must not be translated.
     "LC_ALL": "C",
 }

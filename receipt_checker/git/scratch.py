@@ -14,25 +14,28 @@ _PLAIN = ("core.splitIndex=false", "core.sparseCheckout=false", "core.fsmonitor=
 
 
 class ScratchIndex:
-    """An index file in a temporary folder."""
+    """An index file in a temporary folder, for the repository's work tree or another."""
 
-    def __init__(self, repo: Repo, folder: Path) -> None:
+    def __init__(self, repo: Repo, folder: Path, work_tree: Path | None) -> None:
         self.folder = folder
         self._repo = repo
+        self._variables = {"GIT_INDEX_FILE": str(folder / "index")}
+        if work_tree:
+            self._variables |= {"GIT_DIR": str(repo.git_dir), "GIT_WORK_TREE": str(work_tree)}
 
     def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        return self._repo.run(
-            *configured(_PLAIN), *arguments, stdin=stdin, env={"GIT_INDEX_FILE": str(self.folder / "index")}
-        )
+        return self._repo.run(*configured(_PLAIN), *arguments, stdin=stdin, env=self._variables)
 
     def put(self, entries: Mapping[str, Entry]) -> None:
         self.run("update-index", "--add", "-z", "--index-info", stdin=index_info(entries))
 
 
 @contextmanager
-def scratch_index(repo: Repo, parent: Path | None = None) -> Iterator[ScratchIndex]:
+def scratch_index(
+    repo: Repo, parent: Path | None = None, work_tree: Path | None = None
+) -> Iterator[ScratchIndex]:
     with tempfile.TemporaryDirectory(prefix="receipt-checker-", dir=parent) as folder:
-        yield ScratchIndex(repo, Path(folder))
+        yield ScratchIndex(repo, Path(folder), work_tree)
 
 
 def index_info(entries: Mapping[str, Entry]) -> bytes:

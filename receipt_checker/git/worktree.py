@@ -2,22 +2,37 @@
 
 import os
 from collections.abc import Callable, Iterable
+from enum import Enum, auto
+from pathlib import Path
 
 from receipt_checker.files import File, Folder, Obstacle
-from receipt_checker.git.repo import Repo, joined, split
+from receipt_checker.git.repo import GitFailed, Repo, joined, split
 from receipt_checker.git.scratch import Entry, scratch_index
-from receipt_checker.git.snapshots import CONFLICT, SUBMODULE, Snapshot, Store
+from receipt_checker.git.snapshots import SUBMODULE, Snapshot, Store
+from receipt_checker.globs import parents
+
+# check-ignore refuses to take paths literally.
+_NO_MAGIC = {"GIT_LITERAL_PATHSPECS": "0"}
+
+
+class Rest(Enum):
+    """What becomes of the changed files that are not wanted by name."""
+
+    LEFT_OUT = auto()
+    LISTED = auto()  # New ones are not hashed, which would copy them into git.
+    STORED = auto()
 
 
 def on_disk(
-    store: Store, wanted: Callable[[str], bool], max_bytes: int, named: Iterable[str] = (), rest: bool = False
+    store: Store,
+    wanted: Callable[[str], bool],
+    max_bytes: int,
+    named: Iterable[str] = (),
+    rest: Rest = Rest.LEFT_OUT,
 ) -> Snapshot:
-    """The index, with each wanted path as it is on disk. An ignored file counts only if it is `named`.
-
-    With `rest`, other changed files count too. New ones are not hashed, which would copy them into git.
-    """
+    """The index, with each wanted path as it is on disk. An ignored file counts only if it is `named`."""
     repo, index = store.repo, store.index
-    asked = ("--cached", "--others", "--modified") if rest else ("--cached", "--others")
+    asked = ("--cached", "--others") if rest is Rest.LEFT_OUT else ("--cached", "--others", "--modified")
     lines = split(repo.run("ls-files", "-z", "-t", *asked, "--exclude-standard"))
     listing = [(line[0], line[2:].removesuffix("/")) for line in lines]
     outside_checkout = {path for tag, path in listing if tag == "S"}
@@ -26,24 +41,31 @@ def on_disk(
     changes: dict[str, Entry | None] = {}
     unstored: dict[str, File | Obstacle] = {}
     hashable = []
-    for path in chosen.union(path for tag, path in listing if rest and tag in "C?"):
+    for path in chosen.union(path for tag, path in listing if rest is not Rest.LEFT_OUT and tag in "C?"):
         found = folder.get(path)
         if index.mode(path) == SUBMODULE or (found is None and path in outside_checkout):
             continue
+        fits = isinstance(found, File) and found.size <= max_bytes
         if found is None:
             changes[path] = None
-        elif isinstance(found, File) and found.size <= max_bytes and (path in chosen or index.mode(path)):
+        elif (fits and (path in chosen or index.mode(path))) or (
+            rest is Rest.STORED and (fits or _is_link(repo.root, path))
+        ):
             hashable.append(path)
         else:
             unstored[path] = found
             changes[path] = _unhashed(store, path)
-    return index.with_changes(changes | _hashed(store, hashable), unstored)
+    return index.with_changes(changes | hashed(index, hashable), unstored)
 
 
 def visible_paths(repo: Repo) -> list[str]:
     """The files on disk that git does not ignore."""
     listing = split(repo.run("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
     return [path for path in dict.fromkeys(listing) if os.path.lexists(repo.root / path)]
+
+
+def _is_link(root: Path, path: str) -> bool:
+    return os.path.islink(root / path) and not any(os.path.islink(root / step) for step in parents(path))
 
 
 def _unhashed(store: Store, path: str) -> Entry:
@@ -56,13 +78,31 @@ def _unhashed(store: Store, path: str) -> Entry:
     return ("on disk", "")
 
 
-def _hashed(store: Store, paths: list[str]) -> dict[str, Entry]:
+def hashed(tracked: Snapshot, paths: list[str], folder: Path | None = None) -> dict[str, Entry]:
+    """Store files of the work tree, or of another folder, as `git add` would over the `tracked` ones."""
     if not paths:
         return {}
-    index = store.index
-    with scratch_index(store.repo) as scratch:
+    with scratch_index(tracked.objects.repo, work_tree=folder) as scratch:
         # Line-ending conversion looks at the blob that is staged. With no stat data, git rereads every file.
-        scratch.put({path: index.entries[path] for path in paths if index.mode(path) not in ("", CONFLICT)})
+        scratch.put({path: tracked.entries[path] for path in paths if tracked.is_stored(path)})
         scratch.run("update-index", "--add", "--replace", "-z", "--stdin", stdin=joined(sorted(paths)))
         lines = (line.partition("\t") for line in split(scratch.run("ls-files", "--stage", "-z")))
         return {path: (details[:6], details.split(" ")[1]) for details, _, path in lines}
+
+
+def is_ignored(store: Store, path: str) -> bool:
+    """Whether git ignores a path, and tracks nothing at or under it."""
+    if path in store.index.entries or store.index.under(f"{path}/"):
+        return False
+    try:
+        store.repo.run("check-ignore", "-z", "--stdin", stdin=joined([f"./{path}"]), env=_NO_MAGIC)
+    except GitFailed:
+        return False
+    return True
+
+
+def work_trees(repo: Repo) -> list[Path]:
+    """This one, and the others of the same repository."""
+    fields = split(repo.run("worktree", "list", "--porcelain", "-z"))
+    listed = (Path(field.removeprefix("worktree ")) for field in fields if field.startswith("worktree "))
+    return list(dict.fromkeys((repo.root, *listed)))

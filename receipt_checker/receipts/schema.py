@@ -14,6 +14,7 @@ def receipt_schema() -> dict[str, Any]:
     prose = {"criterion": text, "evidence": text, "reason": text}
     check = closed({"id": text, "verdict": verdict, **prose, "confirmed_by": _array(text)}, "id", "verdict")
     read = _exactly(path=text, source={"enum": ["base", "change"]}, sha256=hexadecimal)
+    subject = {"name": text, "digest": digest, "annotations": {"const": {"deleted": True}}}
     predicate = {
         "task": text,
         "verdict": verdict,
@@ -23,9 +24,11 @@ def receipt_schema() -> dict[str, Any]:
     }
     statement = _exactly(
         _type={"const": STATEMENT_TYPE},
-        subject=_array(_exactly(name=text, digest=digest)),
+        subject=_array(closed(subject, "name", "digest")),
         predicateType={"const": PREDICATE_TYPE},
-        predicate=closed({**predicate, "lifetime": {"const": "once"}}, *predicate),
+        predicate=closed(
+            {**predicate, "judge": {"const": "change"}, "lifetime": {"const": "once"}}, *predicate
+        ),
     )
     return {"$schema": DRAFT, "title": "receipt-checker receipt, version 1", **statement}
 

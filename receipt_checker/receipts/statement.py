@@ -18,6 +18,7 @@ STATEMENT_TYPE = "https://in-toto.io/Statement/v1"
 PREDICATE_TYPE = "urn:receipt-checker:receipt:v1"
 
 _PROSE = ("criterion", "evidence", "reason")
+_DELETED = {"deleted": True}
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,19 @@ class Receipt:
 
     @property
     def subjects(self) -> list[tuple[str, str | None]]:
-        return [(subject["name"], subject["digest"]["sha256"]) for subject in self.statement["subject"]]
+        """A file that was deleted has no digest."""
+        return [
+            (item["name"], None if item.get("annotations") == _DELETED else item["digest"]["sha256"])
+            for item in self.statement["subject"]
+        ]
 
     def to_bytes(self) -> bytes:
-        return (json.dumps(self.statement, indent=2) + "\n").encode()
+        if self.statement["predicate"].get("judge") != "change":
+            return (json.dumps(self.statement, indent=2) + "\n").encode()
+        # A change may have hundreds of files, so each gets one line.
+        lines = ",\n".join(f"    {json.dumps(item)}" for item in self.statement["subject"])
+        text = json.dumps(self.statement | {"subject": []}, indent=2)
+        return (text.replace('"subject": []', f'"subject": [\n{lines}\n  ]', 1) + "\n").encode()
 
     def is_stated_by(self, data: bytes) -> bool:
         stored = load(data)
@@ -56,6 +66,8 @@ def receipt_for(judged: Judged[BaseFiles]) -> Receipt:
         "files": [file._asdict() for file in judged.bound],
         "checks": list(map(_check, result.checks)),
     }
+    if task.judges_change:
+        predicate["judge"] = "change"
     if task.lifetime is Lifetime.ONCE:
         # So that a receipt from the task's days as a standing one does not end it.
         predicate["lifetime"] = "once"
@@ -65,8 +77,14 @@ def receipt_for(judged: Judged[BaseFiles]) -> Receipt:
 def statement(
     files: tuple[tuple[str, str | None], ...], kind: str, predicate: dict[str, Any]
 ) -> dict[str, Any]:
-    subject = [{"name": path, "digest": {"sha256": digest}} for path, digest in files]
+    subject = [_subject(path, digest) for path, digest in files]
     return {"_type": STATEMENT_TYPE, "subject": subject, "predicateType": kind, "predicate": predicate}
+
+
+def _subject(path: str, digest: str | None) -> dict[str, Any]:
+    """in-toto asks a digest of every subject, so a deleted file has that of no bytes."""
+    subject = {"name": path, "digest": {"sha256": digest or sha256(b"")}}
+    return subject if digest else subject | {"annotations": _DELETED}
 
 
 def binding(stated: dict[str, Any]) -> bytes:

@@ -49,9 +49,9 @@ class ReceiptStore:
     def statements(self, slot: Slot) -> Iterator[dict[str, Any]]:
         return filter(None, (load(self.read(path)) for path in self.names(slot)))
 
-    def well_formed(self, slot: Slot) -> Iterator[Receipt]:
+    def well_formed(self, slot: Slot, among: Collection[str] | None = None) -> Iterator[Receipt]:
         """Those that have a receipt's shape, and the name that their content gives."""
-        for path in self.names(slot):
+        for path in self.names(slot) if among is None else filter(among.__contains__, self.names(slot)):
             stored = load(self.read(path))
             if stored and has_shape(stored, slot.task) and (receipt := Receipt(slot, stored)).path == path:
                 yield receipt

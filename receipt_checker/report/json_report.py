@@ -16,6 +16,7 @@ def as_object(report: Report) -> dict[str, Any]:
         "version": 1,
         "accepted": report.accepted,
         **({"error": "\n".join(report.errors)} if report.errors else {}),
+        "changed_tests": [finding.at for check in report.changed_tests for finding in check.findings],
         "rule_changes": {"files": report.changed_rules, "effects": effects} if report.changed_rules else None,
         "changed_inputs": report.changed_inputs,
         "base": report.base and {"ref": report.base.ref, "commit": report.base.commit},
@@ -38,7 +39,7 @@ def _result(result: Result) -> dict[str, Any]:
         "findings": list(map(_finding, result.findings)),
         "files": [{"path": path, "sha256": digest} for path, digest in result.files],
         "unstaged": result.unstaged,
-        **_present(advice=result.advice),
+        **_present(advice=result.advice, is_change=result.is_change),
     }
 
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from receipt_checker.report import safe, words
-from receipt_checker.results import CheckResult, Finding, Report, Result, Verdict
+from receipt_checker.results import TESTS_CHANGED, CheckResult, Finding, Report, Result, Verdict
 
 _COLOURS = {"PASS": "32", "FAIL": "1;31", "BLOCKED": "1;31", "UNKNOWN": "33", "RULES": "1;35"}
 _LISTED = 20
+_WITH_OUTPUT = ("command_failed", "test_failed", "no_test_report", "not_regenerated")
 
 
 class Ending(NamedTuple):
@@ -30,6 +31,7 @@ def render(report: Report, colour: bool = False, ending: Ending | None = None) -
     if len(plain) > _LISTED:
         passes.append(f"... and {len(plain) - _LISTED:,} more that pass")
     paragraphs = [
+        _tests(report, colour),
         list(_rules(report, colour)),
         _inputs(report, colour),
         _capped(
@@ -54,6 +56,14 @@ def _is_plain_pass(result: Result) -> bool:
         and result.verdict is Verdict.PASS
         and not any(check.deferred for check in result.checks)
     )
+
+
+def _tests(report: Report, colour: bool) -> list[str]:
+    """Where they block, the result itself lists them."""
+    if all(check.blocks for check in report.changed_tests):
+        return []
+    tests = [safe.line(f"  {sentence}") for sentence in words.changed_tests(report)]
+    return [f"{paint('TESTS', colour, 'RULES')}  {words.TESTS_HEADING}:", *tests]
 
 
 def _rules(report: Report, colour: bool) -> Iterator[str]:
@@ -86,9 +96,11 @@ def _title(report: Report, result: Result, colour: bool) -> str:
 def _details(result: Result, colour: bool) -> Iterator[str]:
     for check in result.checks:
         yield f"  {paint(check.verdict.value, colour)}  {safe.line(check.criterion + _suffix(check))}"
-        if not words.was_skipped(check) and not check.deferred:
-            for finding in check.findings:
-                yield from _finding(finding, " " * 8)
+        is_listed_above = not check.blocks and words.codes(check) == TESTS_CHANGED
+        if words.was_skipped(check) or check.deferred or is_listed_above:
+            continue
+        for finding in check.findings:
+            yield from _finding(finding, " " * 8)
         if check.omitted:
             yield f"        ... and {check.omitted:,} more"
     for finding in result.findings:
@@ -109,8 +121,8 @@ def _suffix(check: CheckResult) -> str:
 
 
 def _finding(finding: Finding, indent: str, located: bool = True) -> Iterator[str]:
-    # Only a command's output has lines of its own. Anywhere else, a line break came from a name.
-    first, *rest = finding.message.split("\n") if finding.code == "command_failed" else [finding.message]
+    # Only a program's output has lines of its own. Anywhere else, a line break came from a name.
+    first, *rest = finding.message.split("\n") if finding.code in _WITH_OUTPUT else [finding.message]
     where = words.place(finding) if located else ""
     yield safe.line(indent + (f"{where}  {first}" if where else first))
     yield from (f"{' ' * 10}| {safe.line(text)}" for text in rest)
@@ -122,7 +134,8 @@ def _summary(report: Report, ending: Ending) -> str:
     unadvised = (result for result in report.results if not result.advice)
     verdicts = {result.verdict for result in unadvised if any(check.blocks for check in result.checks)}
     if Verdict.FAIL in verdicts:
-        step = "Fix the file"
+        failing = (result for result in report.results if result.checks and not result.accepted)
+        step = "Fix the change" if all(result.is_change for result in failing) else "Fix the file"
     else:
         step = "Wait for the missing evidence" if verdicts else "Do as it says above"
     return f"{ending.blocked}: {words.tally(report)}. {step}, then {ending.retry}."

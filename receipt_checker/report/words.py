@@ -4,10 +4,20 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from receipt_checker.results import NOT_EVALUATED, CheckResult, Effect, Finding, Report, Result, Verdict
+from receipt_checker.results import (
+    NOT_EVALUATED,
+    TESTS_CHANGED,
+    CheckResult,
+    Effect,
+    Finding,
+    Report,
+    Result,
+    Verdict,
+)
 from receipt_checker.values import count
 
 RULES_HEADING = "This change edits the rules"
+TESTS_HEADING = "This change loses, skips or rewrites tests"
 INPUTS_HEADING = "This change edits an input that its own verdict rests on"
 
 _LISTED = 5
@@ -39,6 +49,8 @@ def label(result: Result) -> str:
 
 def subject(result: Result) -> str:
     name = result.artifact or (f"task {result.task}" if result.task is not None else str(result.ref))
+    if result.is_change:
+        name = "the change" if result.is_missing else f"the change to {name}"
     if len(result.files) > 1:
         name += f" and {count(len(result.files) - 1, 'more file')}"
     return name + (" (unstaged copy)" if result.unstaged else "")
@@ -76,8 +88,17 @@ def effect(item: Effect) -> str:
     return f"{item.artifact} (task {item.task}) {_EFFECTS[item.effect]}{reasons}"
 
 
+def changed_tests(report: Report) -> list[str]:
+    found = [finding.message for check in report.changed_tests for finding in check.findings]
+    omitted = sum(check.omitted for check in report.changed_tests)
+    return [*dict.fromkeys(found), *([f"{omitted:,} others are not listed"] if omitted else [])]
+
+
 def notices(report: Report, most_effects: int | None = None) -> Iterator[Notice]:
     """What every format starts with."""
+    if tests := changed_tests(report):
+        more = f"; and {len(tests) - _LISTED:,} more" if len(tests) > _LISTED else ""
+        yield Notice(TESTS_CHANGED, TESTS_HEADING, "", f"{TESTS_HEADING}: {'; '.join(tests[:_LISTED])}{more}")
     if rules := report.changed_rules:
         sentences = [
             f"{RULES_HEADING}: {', '.join(rules)}",
@@ -109,10 +130,11 @@ def tally(report: Report) -> str:
     failed = sum(not result.accepted for result in artifacts)
     others = len(report.results) - len(artifacts)
     unknown = sum(result.accepted and result.verdict is Verdict.UNKNOWN for result in artifacts)
-    parts = [f"{failed:,} of {len(artifacts):,} artifacts failed"] if failed else []
+    noun = "change" if all(result.is_change for result in artifacts) else "artifact"
+    parts = [f"{failed:,} of {len(artifacts):,} {noun}s failed"] if failed else []
     if artifacts and not failed:
         parts.append(
-            count(len(artifacts), "accepted artifact" if others or report.errors else "artifact")
+            count(len(artifacts), f"accepted {noun}" if others or report.errors else noun)
             + (f", {unknown:,} with unknowns" if unknown else "")
         )
     for state, number in Counter(item.state for item in report.settled).items():

@@ -1,4 +1,4 @@
-"""The demo's two worked examples."""
+"""The demo's two worked examples, and its code."""
 
 import json
 
@@ -71,3 +71,32 @@ def report(total: int, bolts: int = 7) -> str:
 def pick_list(nuts: int) -> str:
     rows = [{"sku": "BOLT", "qty": 4}, {"sku": "NUT", "qty": nuts}]
     return json.dumps({"rows": rows, "status": "checked and sent"}, indent=2) + "\n"
+
+
+SUITE_TASK = """\
+version = 1
+judge = "change"
+artifacts = ["code/**"]
+
+[[check]]
+kind = "tests"
+run = [{python}, "code/test_boxes.py", "{{report}}"]
+tests = ["code/test_*.py"]
+"""
+
+
+def boxes(formula: str) -> str:
+    return f"def boxes(units):\n    return {formula}\n"
+
+
+def boxes_test(expected: int) -> str:
+    """It writes its own report, since the demo cannot count on pytest."""
+    return f"""\
+import sys
+from boxes import boxes
+
+message = f"13 units need {expected} boxes, and got {{boxes(13)}}"
+failure = "" if boxes(13) == {expected} else f'<failure message="{{message}}"/>'
+with open(sys.argv[1], "w") as report:
+    report.write(f'<testcase classname="boxes" name="one_unit_over">{{failure}}</testcase>')
+"""

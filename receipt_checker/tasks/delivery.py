@@ -11,6 +11,7 @@ from receipt_checker.formats.document import Document
 from receipt_checker.limits import Limits
 from receipt_checker.results import Finding
 from receipt_checker.tasks.task import Task
+from receipt_checker.trees import Trees
 
 CONTENT_MISSING = "lfs_content_missing"
 
@@ -42,9 +43,7 @@ def _receive(task: Task, path: str, files: Files, limits: Limits) -> Delivery:
     if not isinstance(file, File):
         return _refused(path, "not_a_file", f"{file.description}, but the artifact must be a regular file")
     if file.size > limits.max_bytes:
-        return _refused(
-            path, "over_limit", f"it has {file.size:,} bytes, and the limit is {limits.max_bytes:,}"
-        )
+        return _too_large(path, file, limits)
     try:
         data = file.read()
     except ContentMissing as error:
@@ -54,6 +53,23 @@ def _receive(task: Task, path: str, files: Files, limits: Limits) -> Delivery:
     if isinstance(parsed, Finding):
         return Delivery(path, Artifact(path, file, sha256(data), None), replace(parsed, at="$", path=path))
     return Delivery(path, Artifact(path, file, sha256(data), parsed))
+
+
+def changed_file(path: str, trees: Trees, limits: Limits) -> Delivery:
+    """One path of a change that is judged whole. It may be deleted, or be a link."""
+    if path not in trees.paths:
+        return Delivery(
+            path, None, Finding("missing_artifact", "the change touches nothing that the task claims")
+        )
+    if (file := trees.own.get(path)) is None:
+        return Delivery(path, Artifact(path, File.of(b""), "", None))
+    if file.size > limits.max_bytes and not file.digest:
+        return _too_large(path, file, limits)
+    return Delivery(path, Artifact(path, file, file.sha256(), None))
+
+
+def _too_large(path: str, file: File, limits: Limits) -> Delivery:
+    return _refused(path, "over_limit", f"it has {file.size:,} bytes, and the limit is {limits.max_bytes:,}")
 
 
 def format_name(task: Task, path: str) -> str | None:

@@ -17,6 +17,7 @@ from receipt_checker.formats.normal import normalise
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.patterns import compile_pattern
 from receipt_checker.tables.columns import Column, Columns, parse_columns
+from receipt_checker.tasks.clashes import clashes, judges_change
 from receipt_checker.tasks.rules_file import RulesFile, nearest
 from receipt_checker.tasks.schemas import ID, task_schema
 from receipt_checker.tasks.task import Lifetime, Step, Task
@@ -39,7 +40,7 @@ def parse_task(path: str, data: bytes) -> Task:
         raise BrokenRules(path, [(None, "the file's name is the task's id: use letters, digits, ., _ and -")])
     file = RulesFile(path, data, task_schema)
     content = file.content
-    if problems := [*_bad_artifacts(content), *_bad_params(content), *_clashes(content)]:
+    if problems := [*_bad_artifacts(content), *_bad_params(content), *clashes(content)]:
         raise file.error(*problems)
     steps = _steps(file)
     tables = _tables(steps)
@@ -52,7 +53,8 @@ def parse_task(path: str, data: bytes) -> Task:
         templates=tuple(content["artifacts"]),
         params=content.get("params", {}),
         exclude=tuple(content.get("exclude", ())),
-        together=content.get("together", False),
+        together=content.get("together", False) or judges_change(content),
+        judges_change=judges_change(content),
         lifetime=Lifetime(content.get("lifetime", "standing")),
         may_delete=content.get("may_delete", False),
         optional_receipts=content["receipts"] == "optional" if "receipts" in content else None,
@@ -92,17 +94,6 @@ def _bad_params(content: dict[str, Any]) -> Iterator[tuple[Location, str]]:
             compile_pattern(pattern, "params")
         except ValueError as error:
             yield ("params", name), str(error).removeprefix("params: ")
-
-
-def _clashes(content: dict[str, Any]) -> Iterator[tuple[Location, str]]:
-    if content.get("lifetime") == "once":
-        if content.get("receipts") == "optional":
-            yield (
-                ("receipts",),
-                'it cannot be "optional" with lifetime = "once", since a receipt ends the task',
-            )
-        if content.get("may_delete"):
-            yield ("may_delete",), 'it means nothing with lifetime = "once", which guards no file'
 
 
 def _steps(file: RulesFile) -> tuple[Step, ...]:

@@ -101,10 +101,13 @@ class Plan(Generic[F]):
             confirmed=confirmed,
             cache={} if cache is None else cache,
             params=self.values or {},
+            judges_change=task.judges_change,
         )
 
     def refuse_overlap(self, sources: Sources) -> None:
         """A delivered file replaces the base's. That must not happen to one singled out as trusted."""
+        if self.task.judges_change:
+            return
         for pattern in (read.pattern for read in self.reads if read.role is Role.SUPPORT):
             for path in (path for path in self.paths if globs.matches(pattern, path)):
                 claims = self.task.claim(path) or [path]
@@ -160,6 +163,8 @@ def _is_rule(task: Task, read: Read, path: str) -> bool:
     """A task's own artifact is no rule, unless the task judges other files by it too."""
     if read.from_change:
         return False
+    if task.judges_change:
+        return True
     return not task.claim(path) or (read.role is not Role.SUPPORT and task.artifacts != (read.pattern,))
 
 

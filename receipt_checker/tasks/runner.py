@@ -6,18 +6,20 @@ from typing import Generic, NamedTuple
 
 from receipt_checker.errors import ContentMissing
 from receipt_checker.evidence.check import Role
+from receipt_checker.evidence.host import Host
 from receipt_checker.evidence.sources import Artifact, Confirmer, Sources, nobody
 from receipt_checker.files import Files, Overlay
 from receipt_checker.findings import Findings, Outcome
 from receipt_checker.formats import locations
 from receipt_checker.results import NOT_EVALUATED, CheckResult, Finding, Result, Verdict
-from receipt_checker.tasks.delivery import CONTENT_MISSING, Delivery, receive
+from receipt_checker.tasks.delivery import CONTENT_MISSING, Delivery, changed_file, receive
 from receipt_checker.tasks.plan import Plan
 from receipt_checker.tasks.rulebook import F
 from receipt_checker.tasks.task import Lifetime, Step, Task
 
 _ARTIFACT = ("artifact", "saved artifact exists", "$")
-_DEFERRAL = Outcome.unknown("deferred", "deferred to CI: it cannot run here")
+_CHANGE = ("artifact", "the change is there", "its files")
+_DEFERRAL = Outcome.unknown("deferred", "deferred to CI: it does not run here")
 
 
 class Bound(NamedTuple):
@@ -50,19 +52,21 @@ class Runner:
         may_run: Callable[[Step], bool] = lambda step: True,
         defer_missing_content: bool = False,
         earlier: Files | None = None,
+        host: Host | None = None,
     ) -> None:
         self._change = change
         self._confirmer = confirmer
         self._may_run = may_run
         self._defer_missing_content = defer_missing_content
         self._earlier = earlier
+        self._host = host or Host()
         self._latest: dict[Hashable, Sources] = {}
 
     def sources(self, plan: Plan[Files]) -> Sources:
         """Plans come task by task, so only the latest task's inputs are kept in memory."""
         key = (plan.rules, plan.task)
         if key not in self._latest:
-            sources = plan.sources(self._change, self._confirmer(plan.task))
+            sources = plan.sources(self._change, self._confirmer(plan.task))._replace(host=self._host)
             # Only a standing artifact has to pass against its own landed version.
             if self._earlier and plan.task.lifetime is not Lifetime.STANDING:
                 sources = sources._replace(base=Overlay(sources.base, self._earlier, plan.task.claim))
@@ -74,7 +78,7 @@ class Runner:
         sources = self.sources(plan)
         obstacles = list(plan.obstacles(sources))
         result = self._result(plan, self._change, obstacles, sources)
-        return Judged(plan, result, () if obstacles else _bound(plan, sources))
+        return Judged(plan, result, () if obstacles or plan.task.judges_change else _bound(plan, sources))
 
     def try_out(self, plan: Plan[Files], files: Files) -> Result:
         """The result of a plan that has no obstacle, with the artifacts taken from `files`."""
@@ -84,12 +88,15 @@ class Runner:
         task = plan.task
         deferred = [] if obstacles else sources.once("deferred", lambda: self._deferred(task, sources))
         plan.refuse_overlap(sources)
-        deliveries = [receive(task, path, files, sources.limits) for path in plan.paths]
+        if task.judges_change:
+            deliveries = [changed_file(path, self._host.trees(), sources.limits) for path in plan.paths]
+        else:
+            deliveries = [receive(task, path, files, sources.limits) for path in plan.paths]
         artifacts = [delivery.artifact for delivery in deliveries if delivery.artifact]
         first = self._artifact_check(deliveries, obstacles if artifacts else [], sources)
         checks = (first, *self._checks_after(first, task, artifacts, deferred, sources))
-        digests = tuple((item.path, item.artifact.sha256 if item.artifact else None) for item in deliveries)
-        return Result(task.id, digests, checks)
+        digests = tuple((item.path, (item.artifact and item.artifact.sha256) or None) for item in deliveries)
+        return Result(task.id, digests, checks, is_change=task.judges_change)
 
     def _checks_after(
         self,
@@ -136,16 +143,19 @@ class Runner:
         self, deliveries: list[Delivery], obstacles: list[Finding], sources: Sources
     ) -> CheckResult:
         problems = obstacles or [delivery.problem for delivery in deliveries if delivery.problem]
+        labels = _CHANGE if sources.judges_change else _ARTIFACT
         if not problems:
             remarks = dict.fromkeys(text for delivery in deliveries for text in delivery.remarks)
-            reason = "; ".join(["it is a readable file", *remarks])
+            reason = "; ".join(
+                ["it is readable" if sources.judges_change else "it is a readable file", *remarks]
+            )
             return sources.once(
-                (_ARTIFACT, *remarks), lambda: _from_outcome(*_ARTIFACT, Outcome(Verdict.PASS, reason))
+                (_ARTIFACT, *remarks), lambda: _from_outcome(*labels, Outcome(Verdict.PASS, reason))
             )
         outcome = Findings(problems).outcome("")
         if all(problem.code == CONTENT_MISSING for problem in problems):
             outcome = _DEFERRAL if self._defer_missing_content else outcome._replace(verdict=Verdict.UNKNOWN)
-        return _from_outcome(*_ARTIFACT, outcome)
+        return _from_outcome(*labels, outcome)
 
 
 def _bound(plan: Plan[Files], sources: Sources) -> tuple[Bound, ...]:
@@ -164,7 +174,7 @@ def _check_result(step: Step, outcome: Outcome, artifacts: list[Artifact], sourc
     if outcome.verdict is Verdict.PASS:
         # A thousand right artifacts share one.
         return sources.once((step.id, outcome), lambda: _from_outcome(*labels, outcome))
-    if outcome.verdict is Verdict.FAIL:
+    if outcome.verdict is Verdict.FAIL and not sources.judges_change:
         outcome = outcome._replace(findings=_located(outcome.findings, artifacts))
     return _from_outcome(*labels, outcome, step.unknown_allowed)
 
@@ -187,6 +197,7 @@ def _from_outcome(
         unknown_allowed=allowed or outcome.allowed,
         deferred=outcome is _DEFERRAL,
         confirmed_by=outcome.confirmed_by,
+        notes=outcome.notes,
     )
 
 

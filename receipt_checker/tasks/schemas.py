@@ -61,6 +61,7 @@ def task_schema() -> dict[str, Any]:
         "description": {"type": "string"},
         "artifacts": {**PATHS, "minItems": 1, "description": "Paths or globs of what is delivered."},
         "exclude": PATHS,
+        "judge": {"enum": ["artifact", "change"], "description": "Each file, or the whole change."},
         "together": {"type": "boolean", "description": "Judge the files as one, with one receipt."},
         "lifetime": {
             "enum": list(map(str, Lifetime)),

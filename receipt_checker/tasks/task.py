@@ -32,6 +32,10 @@ class Step(NamedTuple):
     check: Check
     options: Mapping[str, Any]
 
+    @property
+    def is_slow(self) -> bool:
+        return bool(self.options.get("slow"))
+
 
 @dataclass(frozen=True, eq=False)
 class Task:
@@ -45,6 +49,8 @@ class Task:
     params: Mapping[str, str]
     exclude: tuple[str, ...]
     together: bool
+    # Whether it judges a change as a whole. Its files are then together too.
+    judges_change: bool
     lifetime: Lifetime
     may_delete: bool
     # None leaves it to the policy.

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from receipt_checker.tasks.rulebook import Rulebook
     from receipt_checker.tasks.task import Step, Task
 
+_ALLOW_COMMANDS = "receipt-checker.allowCommands"
+
 
 class _OnBase(BaseFiles):
     """The only kind of BaseFiles that there is."""
@@ -80,7 +82,14 @@ class Trust:
 
     def may_run(self, step: "Step") -> bool:
         """Whether a check's program may run here. A server runs none unless its owner says so."""
-        return not self.on_server or self.store.repo.flag("receipt-checker.allowCommands")
+        if not self.on_server:
+            return True
+        repo = self.store.repo
+        if step.options.get("borrow") and not repo.has_work_tree:
+            return False
+        if repo.config.get(_ALLOW_COMMANDS.lower()) == "sandboxed":
+            return bool(step.options.get("sandbox"))
+        return repo.flag(_ALLOW_COMMANDS)
 
     def require_sound(self, touched: Collection[str] = ()) -> None:
         """Broken rules stop everything but a change that could be their repair."""

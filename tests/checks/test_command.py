@@ -146,6 +146,8 @@ def test_an_everyday_name_reaches_the_command(name, argv):
     assert named(name, *argv).accepted
 
 
-@pytest.mark.parametrize("name", ["../escaped", ".git/config", "a/.GIT/x"])
+@pytest.mark.parametrize(
+    "name", ["../escaped", ".git/config", "a/.GIT/x", "..\\escaped", "C:/x", "a\\.git.\\x", "GIT~1/x"]
+)
 def test_no_path_is_written_outside_the_folder_or_as_gits_own(name):
     assert "written safely" in named(name, "true").blocking[0].message

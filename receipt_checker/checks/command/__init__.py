@@ -1,13 +1,15 @@
-"""`command`: a program from the base accepts the artifact. It runs delivered code with no sandbox."""
+"""`command`: a program that the task names accepts the artifact, or the change."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar
 
 from receipt_checker.errors import BadData
 from receipt_checker.evidence.check import PATHS, Check, Coverage, Needs, Read, Role
+from receipt_checker.evidence.host import NotStarted
 from receipt_checker.evidence.sources import Artifact, Sources
-from receipt_checker.files import File
 from receipt_checker.findings import Outcome
+from receipt_checker.programs import program
+from receipt_checker.programs.program import Program
 
 _DEFAULT_TIMEOUT = 60
 
@@ -18,24 +20,18 @@ class Command(Check):
     OPTIONS: ClassVar[dict[str, Any]] = {
         "required": ["run"],
         "properties": {
-            "run": {
-                "description": "The program and its arguments. {artifact} stands for the delivered paths.",
-                "type": "array",
-                "minItems": 1,
-                "items": {"type": "string", "pattern": "^[^\\x00]*$"},
-            },
-            "files": {**PATHS, "description": "The base's files to put beside the artifact."},
-            "timeout": {"type": "number", "exclusiveMinimum": 0, "maximum": 86400, "description": "Seconds."},
+            **program.OPTIONS,
+            "files": {**PATHS, "description": "The files that it gets in the base's version."},
         },
     }
     runs_code = True
+    judges = ("artifact", "change")
     coverage = Coverage(own_truth=True)
 
     def __init__(self, check_id: str, options: dict[str, Any]) -> None:
-        self.argv: list[str] = options["run"]
+        self.program = Program.parse(options, _DEFAULT_TIMEOUT)
         self.patterns: tuple[str, ...] = tuple(options.get("files", ()))
-        self.timeout = float(options.get("timeout", _DEFAULT_TIMEOUT))
-        self.evidence = " ".join(self.argv)
+        self.evidence = str(self.program)
         self.criterion = f"{self.evidence} succeeds"
         self.needs = Needs(reads="bytes")
 
@@ -46,19 +42,15 @@ class Command(Check):
         return {path for pattern in self.patterns for path in sources.matching(sources.fill(pattern))}
 
     def run(self, artifacts: Sequence[Artifact], sources: Sources) -> Outcome:
-        from receipt_checker.checks.command import names, verifier
+        from receipt_checker.checks.command import running
 
-        paths = [artifact.path for artifact in artifacts]
-        files: dict[str, File] = {
-            path: sources.file(path) for path in self.prepare(sources).difference(paths)
-        }
-        files |= {artifact.path: artifact.file for artifact in artifacts}
         try:
-            argv = names.filled(self.argv, sources.params)
-            names.refuse_misleading(paths, files, argv)
-            findings = verifier.run(names.arguments(argv, paths), files, paths, self.timeout)
+            if sources.judges_change:
+                findings = running.on_change(self.program, artifacts, self.patterns, sources)
+            else:
+                findings = running.on_artifacts(self.program, artifacts, self.prepare(sources), sources)
         except BadData as error:
-            return Outcome.failed(verifier.FAILED, error.message)
-        except verifier.NotStarted as error:
-            return Outcome.unknown("command_not_run", f"{self.argv[0]} could not be started: {error}")
+            return Outcome.failed(program.FAILED, error.message)
+        except NotStarted as error:
+            return Outcome.unknown(program.NOT_RUN, str(error))
         return findings.outcome("the command exited with status 0")

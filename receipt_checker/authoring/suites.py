@@ -1,0 +1,139 @@
+"""`new --tests`: finding a project's test runner, and writing the standing rule for its suite."""
+
+import json
+import re
+import shlex
+import shutil
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from receipt_checker import globs
+from receipt_checker.errors import CannotCheck
+from receipt_checker.files import File, Files
+from receipt_checker.receipts.statement import load_json
+
+_PYTHON_TESTS = ("**/test_*.py", "**/*_test.py")
+_PYTEST_SETTINGS = ("**/conftest.py", "*pytest.*", "pyproject.toml", "setup.cfg", "tox.ini")
+_NODE_TESTS = (
+    "**/*.test.*",
+    "**/*.spec.*",
+    "**/__tests__/**",
+    "**/__snapshots__/**",
+    "**/__mocks__/**",
+    "test.*",
+)
+_NODE_SETTINGS = ("package.json", ".mocharc*", "jest.config.*", "vite*.config.*")
+_TEST_FOLDERS = ("test", "tests", "testing", "spec")
+# Each runner: how a script calls it, and how it is called for a JUnit report.
+_NODE_RUNNERS = {
+    r"\bvitest(?: run| watch)?": "node_modules/.bin/vitest run --reporter=junit --outputFile={report}",
+    r"\bjest": "node_modules/.bin/jest --ci --reporters=jest-junit",
+    r"\bmocha": "node_modules/.bin/mocha --reporter xunit --reporter-option output={report}",
+    r"\bnode\b[^&;|]*? --test": "node --test --test-reporter=junit --test-reporter-destination={report}",
+}
+_OWN_REPORTER = r" (?:--(?:test-)?reporters?(?:-\w+)?|-R)[= ]\S+| --(?:bail|watch\w*|coverage)\b\S*"
+
+_HEADING = """\
+version = 1
+description = "The suite passes, and no test is lost, skipped or rewritten unseen"
+judge = "change"
+artifacts = {artifacts}
+
+[[check]]
+kind = "tests"
+"""
+_ENDING = """\
+# A change that rewrites tests may land, and every report shows that first. To have a reviewer sign for it
+# instead, put signers = ".receipt-checker/signers" in place of this line.
+changed_tests = "allow"
+# slow = true   # leaves the suite to the stop hook, the push and CI
+"""
+
+
+class Suite(NamedTuple):
+    """A runner that was found: the files that concern it, and the options of its check."""
+
+    artifacts: list[str]
+    options: dict[str, Any]
+    warning: str = ""
+
+
+def suite_task(files: Files) -> tuple[str, list[str]]:
+    """A manifest's text, and what to warn of."""
+    suites = [*_pytest(files), *_node(files)]
+    if not suites:
+        raise CannotCheck(
+            "Found no tests for pytest, vitest, jest, mocha or node --test.",
+            "Any runner that writes JUnit XML will do. Write the task by hand, as docs/changes.md shows.",
+        )
+    suite, *others = suites
+    lines = "".join(f"{key} = {_toml(value)}\n" for key, value in suite.options.items())
+    unused = (f"another suite has no check yet: {shlex.join(other.options['run'])}" for other in others)
+    return _HEADING.format(artifacts=_toml(suite.artifacts)) + lines + _ENDING, [
+        *filter(None, [suite.warning]),
+        *unused,
+    ]
+
+
+def _pytest(files: Files) -> Iterator[Suite]:
+    paths = list(files.paths())
+    if not any(globs.matches_any((*_PYTHON_TESTS, "**/conftest.py"), path) for path in paths):
+        return
+    python = "python" if shutil.which("python") else "python3"
+    options: dict[str, Any] = {
+        "run": [python, "-m", "pytest", "-q", "--continue-on-collection-errors", "--junitxml={report}"],
+        "tests": [*_folders(paths, ""), *_PYTHON_TESTS, *_PYTEST_SETTINGS],
+    }
+    if any(globs.matches("src/*/__init__.py", path) for path in paths) and "src/__init__.py" not in paths:
+        options["env"] = {"PYTHONPATH": "src"}
+    yield Suite(["**"], options)
+
+
+def _node(files: Files) -> Iterator[Suite]:
+    paths = list(files.paths())
+    manifests = (
+        path for path in paths if globs.matches("**/package.json", path) and "node_modules/" not in path
+    )
+    for path in sorted(manifests, key=lambda path: (path.count("/"), path)):
+        file, folder = files.get(path), path.removesuffix("package.json")
+        package = (load_json(file.read()) if isinstance(file, File) else None) or {}
+        if not (command := _node_command(package)):
+            continue
+        # A script's globs are for a shell to expand.
+        options: dict[str, Any] = {"run": ["sh", "-c", command] if "*" in command else shlex.split(command)}
+        if folder:
+            options["cwd"] = folder.removesuffix("/")
+        if package.get("dependencies") or package.get("devDependencies") or "node_modules/" in command:
+            options["borrow"] = [f"{folder}node_modules"]
+        if "jest-junit" in command:
+            options["env"] = {
+                "JEST_JUNIT_OUTPUT_FILE": "{report}",
+                "JEST_JUNIT_REPORT_TEST_SUITE_ERRORS": "true",
+            }
+        options["tests"] = [
+            *_folders(paths, folder),
+            *(folder + name for name in _NODE_TESTS + _NODE_SETTINGS),
+        ]
+        lacks_reporter = "jest-junit" in command and "jest-junit" not in json.dumps(package, default=str)
+        yield Suite([f"{folder}**"], options, "add jest-junit to devDependencies" if lacks_reporter else "")
+
+
+def _node_command(package: dict[str, Any]) -> str | None:
+    """The runner that a test script calls, with that script's arguments."""
+    scripts = package["scripts"] if isinstance(package.get("scripts"), dict) else {}
+    for name in sorted(scripts, key=lambda name: (not name.startswith("test"), name)):
+        for call, command in _NODE_RUNNERS.items():
+            if found := re.search(rf"{call}((?: [^&;|]*)?)(?:[&;|]|$)", str(scripts[name])):
+                return command + re.sub(_OWN_REPORTER, "", found[1]).rstrip()
+    return None
+
+
+def _folders(paths: list[str], parent: str) -> list[str]:
+    present = [name for name in _TEST_FOLDERS if any(path.startswith(f"{parent}{name}/") for path in paths)]
+    return [f"{parent}{name}/**" for name in present or ["test", "tests"]]
+
+
+def _toml(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {_toml(item)}" for key, item in value.items()) + " }"
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,70 @@
+"""`only_at`: which values of a data file a change has touched."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from receipt_checker import formats
+from receipt_checker.errors import BadData
+from receipt_checker.evidence.sources import Sources
+from receipt_checker.files import File
+from receipt_checker.formats.document import Document
+from receipt_checker.formats.locations import ABSENT, Location, spell
+from receipt_checker.formats.options import ReadOptions
+from receipt_checker.results import Finding
+from receipt_checker.values import same, show
+
+_CODE = "unexpected_edit"
+
+
+def unexpected_edits(
+    path: str, allowed: Sequence[Location], options: ReadOptions, sources: Sources
+) -> Iterator[Finding]:
+    trees = sources.host.trees()
+    rule = f"only {', '.join(map(spell, allowed)) or 'its layout'} may change"
+    options = options._replace(max_bytes=sources.limits.max_bytes)
+    try:
+        old = _read(path, trees.before.get(path), options._replace(is_input=True), "the base")
+        new = _read(path, trees.after.get(path), options, "the change")
+    except BadData as error:
+        yield Finding(_CODE, f"{error}, and {rule}", path=path, line=error.line)
+        return
+    places = list(_differences(old.value, new.value, (), allowed))
+    positions = new.positions([place for place, _, _ in places])
+    for place, before, after in places:
+        message = f"{spell(place)} {_describe(before, after)}, but {rule}"
+        yield Finding(_CODE, message, spell(place), path=path, line=positions[place].line)
+
+
+def _read(path: str, file: File | None, options: ReadOptions, side: str) -> Document:
+    name = formats.format_of(path) or "text"
+    if file is None:
+        raise BadData(f"{side} has no such file")
+    if file.size > options.max_bytes:
+        raise BadData(f"it is over the size limit in {side}")
+    try:
+        return formats.read(file.read(), name, options)
+    except BadData as error:
+        raise BadData(f"it is not valid {name} in {side} ({error})", error.line) from error
+
+
+def _differences(
+    old: Any, new: Any, place: Location, allowed: Sequence[Location]
+) -> Iterator[tuple[Location, Any, Any]]:
+    if place in allowed or same(old, new):
+        return
+    if any(location[: len(place)] == place for location in allowed):
+        # Setting a value may need the tables above it, and removing one may take them away.
+        old, new = ({} if value is ABSENT and other else value for value, other in ((old, new), (new, old)))
+    if isinstance(old, list) and isinstance(new, list):
+        old, new = dict(enumerate(old)), dict(enumerate(new))
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            yield from _differences(old.get(key, ABSENT), new.get(key, ABSENT), (*place, key), allowed)
+    else:
+        yield place, old, new
+
+
+def _describe(old: Any, new: Any) -> str:
+    if old is ABSENT:
+        return "is new"
+    return "is gone" if new is ABSENT else f"was {show(old)} and is {show(new)}"

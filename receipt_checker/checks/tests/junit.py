@@ -1,0 +1,97 @@
+"""Reading a JUnit XML report. The judged code may have written it, so nothing in it is trusted."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+from xml.parsers import expat
+
+from receipt_checker.errors import BadData
+from receipt_checker.limits import MAX_DEPTH, MAX_TEST_REPORT
+from receipt_checker.programs.output import without_colour
+
+PASSED, FAILED, SKIPPED = "passed", "failed", "skipped"
+
+_KEPT = 4000
+# Runners pass a test's own output through, though XML has no place for these.
+_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#x0*(?:[0-8BCEFbcef]|1[0-9A-Fa-f]);")
+_NOT_RUN = ("notrun", "disabled", "skipped")
+
+
+class Case(NamedTuple):
+    """One test's result. `detail` is the start of what its failure said."""
+
+    id: str
+    state: str
+    detail: str = ""
+
+
+def read_reports(place: Path) -> list[Case]:
+    """One report, or a folder of them. Raises BadData."""
+    files = sorted(place.rglob("*.xml")) if place.is_dir() and not place.is_symlink() else [place]
+    files = [file for file in files if file.is_file() and not file.is_symlink()]
+    if not files:
+        raise BadData("the command wrote no report")
+    if sum(file.stat().st_size for file in files) > MAX_TEST_REPORT:
+        raise BadData(f"the report is over the limit of {MAX_TEST_REPORT:,} bytes")
+    return [case for file in files for case in parse(file.read_bytes())]
+
+
+def parse(data: bytes) -> Iterator[Case]:
+    """Raises BadData."""
+    is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
+    text = _CONTROLS.sub("", without_colour(data.decode("utf-16" if is_wide else "utf-8-sig", "replace")))
+    reader = _Reader()
+    parser = expat.ParserCreate()
+    parser.buffer_text = True
+    parser.StartDoctypeDeclHandler = _refuse_doctype
+    parser.StartElementHandler = reader.start
+    parser.EndElementHandler = reader.end
+    parser.CharacterDataHandler = reader.text
+    try:
+        parser.Parse(text.lstrip(), True)
+    except expat.ExpatError as error:
+        raise BadData(f"the report is not valid XML: {error}") from error
+    return (Case(test.id, test.state, test.message + "\n" + test.text) for test in reader.tests)
+
+
+def _refuse_doctype(*declaration: object) -> None:
+    raise BadData("the report has a DOCTYPE, which could declare entities")
+
+
+class _Test:
+    """A <testcase> as far as it has been read."""
+
+    def __init__(self, attributes: dict[str, str]) -> None:
+        self.id = f"{attributes.get('classname', '')}::{attributes.get('name', '')}"
+        self.state = SKIPPED if attributes.get("status") in _NOT_RUN else PASSED
+        self.message = self.text = ""
+
+
+class _Reader:
+    """expat's handlers. Suites may nest in any way, and only their tests count."""
+
+    def __init__(self) -> None:
+        self.tests: list[_Test] = []
+        self._open: list[str] = []
+
+    def start(self, name: str, attributes: dict[str, str]) -> None:
+        if len(self._open) >= MAX_DEPTH:
+            raise BadData(f"the report nests deeper than {MAX_DEPTH} levels")
+        if name == "testcase":
+            self.tests.append(_Test(attributes))
+        elif self._open[-1:] == ["testcase"]:
+            test = self.tests[-1]
+            if name == "skipped":
+                test.state = SKIPPED
+            # A test that is expected to fail may have both marks.
+            elif name in ("failure", "error") and test.state == PASSED:
+                test.state, test.message = FAILED, attributes.get("message", "")[:_KEPT]
+        self._open.append(name)
+
+    def end(self, name: str) -> None:
+        self._open.pop()
+
+    def text(self, data: str) -> None:
+        if self._open[-2:] in (["testcase", "failure"], ["testcase", "error"]):
+            self.tests[-1].text = (self.tests[-1].text + data)[:_KEPT]

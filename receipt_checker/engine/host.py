@@ -1,0 +1,80 @@
+"""A repository as the host of a change's programs: its trees, what it lends, and the runs it remembers."""
+
+import json
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from receipt_checker.engine.change import Change, Occasion
+from receipt_checker.evidence.host import Host, NotStarted
+from receipt_checker.files import sha256, write_atomically
+from receipt_checker.git import worktree
+from receipt_checker.git.snapshots import Snapshot
+from receipt_checker.globs import RECEIPTS_DIR
+from receipt_checker.trees import Trees
+from receipt_checker.trust.boundary import Trust
+from receipt_checker.version import __version__
+
+_RUNS_KEPT = 40
+
+
+class GitHost(Host):
+    """`merge` gives the change merged with the base's tip, or None where they conflict."""
+
+    def __init__(self, trust: Trust, change: Change, merge: Callable[[], Snapshot | None]) -> None:
+        repo = trust.store.repo
+        super().__init__(repo.root if repo.has_work_tree else None)
+        self._store = trust.store
+        self._trees = cache(lambda: _trees(trust, change, merge()))
+        self._work_trees = cache(lambda: worktree.work_trees(repo))
+        self._is_ignored = cache(lambda path: worktree.is_ignored(trust.store, path))
+        # In CI, the code that is being judged could have written there.
+        remembers = change.occasion is not Occasion.FINAL and not os.environ.get("CI")
+        self._runs = repo.state_dir / "runs" if remembers else None
+
+    def work_trees(self) -> list[Path]:
+        return self._work_trees()
+
+    def lend(self, path: str) -> Path:
+        found = super().lend(path)
+        if not self._is_ignored(path):
+            raise NotStarted(f"it borrows {path}, but git tracks that or does not ignore it")
+        return found
+
+    def trees(self) -> Trees:
+        return self._trees()
+
+    def recall(self, key: object) -> Any:
+        if self._runs:
+            with suppress(OSError, ValueError):
+                path = self._runs / _name(key)
+                seal, _, body = path.read_bytes().partition(b"\n")
+                path.touch()
+                return json.loads(body) if seal == sha256(body).encode() else None
+        return None
+
+    def remember(self, key: object, value: Any) -> None:
+        if self._runs is None:
+            return
+        body = json.dumps(value).encode()
+        with suppress(OSError):
+            write_atomically(self._runs / _name(key), sha256(body).encode() + b"\n" + body)
+            for old in sorted(self._runs.iterdir(), key=os.path.getmtime)[:-_RUNS_KEPT]:
+                old.unlink()
+
+
+def _name(key: object) -> str:
+    return sha256(json.dumps([__version__, key]).encode())
+
+
+def _trees(trust: Trust, change: Change, merged: Snapshot | None) -> Trees:
+    from receipt_checker.git.trees import GitTree
+
+    base, own = GitTree(trust.snapshot), GitTree(change.snapshot)
+    paths = frozenset(path for path in change.unlanded if not path.startswith(RECEIPTS_DIR))
+    if merged:
+        return Trees(base, GitTree(merged), base, own, paths)
+    return Trees(GitTree(trust.store.at(change.forks[0])), own, base, own, paths)

@@ -1,0 +1,51 @@
+"""The lines that differ between two sets of files, as git counts them."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+
+from receipt_checker.git.repo import Repo
+from receipt_checker.git.scratch import Entry, scratch_index
+from receipt_checker.git.snapshots import SUBMODULE
+from receipt_checker.trees import Edit
+
+# Attributes could call any file binary, or have a program rewrite it, and so hide its lines.
+_OPTIONS = ("-r", "-z", "--raw", "--patch", "--unified=0", "--find-renames", "--text", "--no-textconv")
+
+
+def edits(repo: Repo, old: Mapping[str, Entry], new: Mapping[str, Entry]) -> list[Edit]:
+    output = repo.run("diff-tree", *_OPTIONS, _tree(repo, old), _tree(repo, new))
+    records, _, patches = output.partition(b"\0\0")
+    if not records:
+        return []
+    # Each line of a file has a mark before it, so none can pass for the start of a patch.
+    pairs = zip(_paths(records), patches.split(b"\ndiff --git "), strict=True)
+    return [_edit(path, patch) for path, patch in pairs]
+
+
+def _tree(repo: Repo, entries: Mapping[str, Entry]) -> str:
+    """All with one mode, since git gives two patches for a file that becomes a link."""
+    with scratch_index(repo) as scratch:
+        scratch.put({path: ("100644", oid) for path, (mode, oid) in entries.items() if mode != SUBMODULE})
+        return scratch.run("write-tree", "--missing-ok").decode().strip()
+
+
+def _paths(records: bytes) -> Iterator[str]:
+    fields = iter(records.split(b"\0"))
+    for record in fields:
+        if record.split()[-1].startswith(b"R"):
+            next(fields)  # The name that it had.
+        yield os.fsdecode(next(fields))
+
+
+def _edit(path: str, patch: bytes) -> Edit:
+    added, removed, number = [], 0, None
+    for line in patch.split(b"\n"):
+        if hunk := re.match(rb"@@ \S+ \+(\d+)", line):
+            number = int(hunk[1])
+        elif number is not None and line.startswith(b"-"):
+            removed += 1
+        elif number is not None and line.startswith(b"+"):
+            added.append((number, line[1:]))
+            number += 1
+    return Edit(path, added, removed)

@@ -1,0 +1,79 @@
+"""A snapshot as a tree that programs can run in."""
+
+import os
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from pathlib import Path
+
+from receipt_checker.errors import CannotCheck, MalformedPointer
+from receipt_checker.files import File, sha256
+from receipt_checker.git import diffs
+from receipt_checker.git.scratch import Entry, index_info, scratch_index
+from receipt_checker.git.snapshots import CONFLICT, SUBMODULE, Snapshot
+from receipt_checker.git.worktree import hashed
+from receipt_checker.globs import RECEIPTS_DIR
+from receipt_checker.trees import Edit
+
+
+class GitTree:
+    """See `trees.Tree`."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._objects = snapshot.objects
+
+    @cached_property
+    def _entries(self) -> dict[str, Entry]:
+        entries = self._snapshot.entries.items()
+        return {path: entry for path, entry in entries if not path.startswith(RECEIPTS_DIR)}
+
+    @cached_property
+    def id(self) -> str:
+        return sha256(index_info(dict(sorted(self._entries.items()))))
+
+    def paths(self) -> Collection[str]:
+        return self._entries
+
+    def get(self, path: str) -> File | None:
+        if path not in self._entries:
+            return None
+        mode, oid = self._entries[path]
+        try:
+            found = self._snapshot.get(path)
+        except MalformedPointer:
+            found = None
+        if isinstance(found, File):
+            return found
+        return File.of(self._objects.read(oid) if oid and mode != SUBMODULE else oid.encode())
+
+    def differing(self, other: "GitTree") -> set[str]:
+        return {path for path, _ in self._entries.items() ^ other._entries.items()}
+
+    def edits_since(self, earlier: "GitTree") -> list[Edit]:
+        changed = self.differing(earlier)
+        return diffs.edits(self._objects.repo, earlier._stored(changed), self._stored(changed))
+
+    def with_paths_from(self, other: "GitTree", paths: Iterable[str]) -> "GitTree":
+        return GitTree(self._snapshot.with_changes({path: other._entries.get(path) for path in paths}))
+
+    def without(self, paths: Iterable[str]) -> "GitTree":
+        return GitTree(self._snapshot.with_changes(dict.fromkeys(paths)))
+
+    def lay_out(self, folder: Path) -> None:
+        """A checkout, so that line endings and Git LFS content are what the project's own tools expect."""
+        entries = self._stored(self._entries)
+        self._snapshot.prefetch(entries)
+        with scratch_index(self._objects.repo, work_tree=folder) as scratch:
+            scratch.put(entries)
+            scratch.run("checkout-index", "--all")
+
+    def as_found_in(self, folder: Path, paths: Collection[str]) -> "GitTree":
+        found = hashed(self._snapshot, [path for path in paths if os.path.lexists(folder / path)], folder)
+        return GitTree(Snapshot(self._objects, found))
+
+    def _stored(self, paths: Iterable[str]) -> dict[str, Entry]:
+        entries = {path: self._entries[path] for path in paths if path in self._entries}
+        for path, (mode, _) in entries.items():
+            if mode == CONFLICT:
+                raise CannotCheck(f"{path} has an unresolved conflict.", "Resolve it, and stage the file.")
+        return {path: entry for path, entry in entries.items() if self._snapshot.is_stored(path)}

@@ -1,0 +1,1 @@
+"""Running the programs that tasks name. Start at workplace.py."""

@@ -1,0 +1,1 @@
+"""What is copied beside the judged files, for the Pythons that run there."""

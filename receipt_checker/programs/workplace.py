@@ -1,0 +1,129 @@
+"""A fresh folder that holds the judged files, and running a check's program in it."""
+
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from receipt_checker.evidence.host import NotStarted
+from receipt_checker.evidence.sources import Sources
+from receipt_checker.programs import borrowing, environment, output, process
+from receipt_checker.programs.program import Program
+from receipt_checker.programs.sandbox import Sandbox
+
+REPORT = "{report}"
+
+
+class Ran(NamedTuple):
+    """How a program ended. `problem` is empty after status 0, and else has a sentence and what it printed."""
+
+    status: int | None
+    problem: str
+    output: bytes = b""
+    # Whether it ran to its own end: its set-up worked, and it kept to its time.
+    finished: bool = False
+
+
+@contextmanager
+def workplace(program: Program, sources: Sources, lay_out: Callable[[Path], None]) -> Iterator["Workplace"]:
+    """Raises NotStarted."""
+    with tempfile.TemporaryDirectory(prefix="receipt-checker-", ignore_cleanup_errors=True) as name:
+        place = Workplace(program, sources, Path(name).resolve())
+        try:
+            place.folder.mkdir()
+            lay_out(place.folder)
+            place.borrow()
+        except OSError as error:
+            raise NotStarted(f"its files could not be laid out: {error.strerror}") from error
+        yield place
+
+
+def identity(program: Program, sources: Sources) -> list[object]:
+    """What a run depends on besides the judged files, as far as that can be told quickly."""
+    search_path = program.env.get("PATH") or environment.inherited(program.sandbox, True)["PATH"]
+    known: list[object] = [program, process.find(program.argv[0], search_path, Path(os.devnull))]
+    with suppress(NotStarted):
+        known += (sources.host.lend(path).stat().st_mtime_ns for path in program.borrow)
+    return known
+
+
+class Workplace:
+    """`folder` has the judged files. `report` is a path beside it, for the program to write to."""
+
+    def __init__(self, program: Program, sources: Sources, top: Path) -> None:
+        self.folder = top / "project"
+        self.report = top / "report.xml"
+        self._program = program
+        self._host = sources.host
+        self._whole_project = sources.judges_change
+        self._top = top
+        self._borrowed: list[Path] = []
+
+    def borrow(self) -> None:
+        for path in self._program.borrow:
+            source = self._host.lend(path)
+            assert self._host.root is not None
+            borrowing.lend(path, source, self._host.root, self.folder)
+            self._borrowed.append(source)
+
+    def run(self) -> Ran:
+        """The set-up, then the program. Raises NotStarted."""
+        program = self._program
+        cwd = Path(os.path.realpath(self.folder / program.cwd))
+        if not (cwd.is_dir() and cwd.is_relative_to(self.folder)):
+            return Ran(None, f"it runs in {program.cwd}, and the judged files have no such folder")
+        variables = self._variables(cwd)
+        for argv in program.setup:
+            ran = self._run(argv, cwd, variables, f"the set-up step {' '.join(argv)}")
+            if ran.problem:
+                return Ran(ran.status, ran.problem)
+        return self._run(program.argv, cwd, variables, "the command")
+
+    def plain(self, text: str) -> str:
+        """Without the folder's name, which is another in each run."""
+        for prefix in (f"{self.folder.as_uri()}/", f"{self.folder}{os.sep}"):
+            text = text.replace(prefix, "")
+        return text.replace(str(self.folder), ".").replace(self._top.name, "...")
+
+    def _run(self, words: Sequence[str], cwd: Path, variables: dict[str, str], subject: str) -> Ran:
+        name, *arguments = (word.replace(REPORT, str(self.report)) for word in words)
+        if (found := process.find(name, variables["PATH"], cwd)) is None:
+            raise NotStarted(f"{name} could not be started: there is no such program")
+        timeout = self._program.timeout
+        if self._program.sandbox:
+            sandbox = Sandbox(self._top, self._borrowed, self._host.work_trees())
+            ended = sandbox.run([found, *arguments], cwd, variables, timeout)
+        else:
+            ended = process.run([found, *arguments], cwd, variables, timeout)
+        return Ran(ended.status, self._problem(subject, ended), ended.output, ended.status is not None)
+
+    def _problem(self, subject: str, ended: process.Ended) -> str:
+        if ended.status == 0:
+            return ""
+        ending = f"exited with status {ended.status}"
+        if ended.status is None:
+            ending = f"ran past its {self._program.timeout:g} s and was stopped"
+        texts = (self.plain(data.decode(errors="replace")) for data in (ended.output, ended.errors))
+        lines = [line for text in texts for line in output.shortened(output.lines_of(text))]
+        return "\n".join([f"{subject} {ending}", *lines])
+
+    def _variables(self, cwd: Path) -> dict[str, str]:
+        variables = environment.inherited(self._program.sandbox, self._whole_project) | {"PWD": str(cwd)}
+        variables |= {
+            name: text.replace(REPORT, str(self.report)) for name, text in self._program.env.items()
+        }
+        return variables | self._against_editable_installs(variables) if self._whole_project else variables
+
+    def _against_editable_installs(self, variables: dict[str, str]) -> dict[str, str]:
+        site = self._top / "site"
+        site.mkdir()
+        shutil.copy(Path(__file__).parent / "site" / "sitecustomize.py", site)
+        places = {"judged": str(self.folder), "work_trees": list(map(str, self._host.work_trees()))}
+        return {
+            "PYTHONPATH": os.pathsep.join(filter(None, (str(site), variables.get("PYTHONPATH")))),
+            "RECEIPT_CHECKER_PLACES": json.dumps(places),
+        }

@@ -1,0 +1,51 @@
+"""Keys of a manifest that make no sense beside one another."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from receipt_checker.checks import KINDS
+from receipt_checker.formats.locations import Location
+
+Clashes = Iterator[tuple[Location, str]]
+
+_CHANGE = 'judge = "change"'
+_ONLY_FOR_FILES = ("together", "may_delete", "params", "format", "read", "inputs")
+
+
+def judges_change(content: dict[str, Any]) -> bool:
+    return content.get("judge") == "change"
+
+
+def clashes(content: dict[str, Any]) -> Clashes:
+    if content.get("lifetime") == "once":
+        yield from _with_once(content)
+    yield from _with_change(content) if judges_change(content) else _without_change(content)
+
+
+def _with_once(content: dict[str, Any]) -> Clashes:
+    if content.get("receipts") == "optional":
+        yield ("receipts",), 'it cannot be "optional" with lifetime = "once", since a receipt ends the task'
+    if content.get("may_delete"):
+        yield ("may_delete",), 'it means nothing with lifetime = "once", which guards no file'
+
+
+def _with_change(content: dict[str, Any]) -> Clashes:
+    for key in filter(content.__contains__, _ONLY_FOR_FILES):
+        yield (key,), f"it means nothing with {_CHANGE}, which takes all of a change's files as they are"
+    if content.get("lifetime") == "delivery":
+        yield ("lifetime",), f'"delivery" means nothing with {_CHANGE}: no landed change is judged again'
+    kinds = [name for name, kind in KINDS.items() if "change" in kind.judges]
+    for index, check in enumerate(content["check"]):
+        if check["kind"] not in kinds:
+            problem = f"{check['kind']} looks at one file; with {_CHANGE}, the kinds are {', '.join(kinds)}"
+            yield ("check", index, "kind"), problem
+        if "artifact" in check:
+            yield ("check", index, "artifact"), f"it means nothing with {_CHANGE}"
+
+
+def _without_change(content: dict[str, Any]) -> Clashes:
+    for index, check in enumerate(content["check"]):
+        if "artifact" not in KINDS[check["kind"]].judges:
+            yield ("check", index, "kind"), f"{check['kind']} needs {_CHANGE} at the top of the task"
+        elif "slow" in check:
+            yield ("check", index, "slow"), f"it needs {_CHANGE}, since a file's receipt states each verdict"

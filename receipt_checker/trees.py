@@ -1,0 +1,51 @@
+"""Whole trees of files, as the checks of a change see them."""
+
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import NamedTuple, Protocol, Self
+
+from receipt_checker.files import File
+
+
+class Edit(NamedTuple):
+    """The lines that a change adds to one file, by their numbers, and how many it removes."""
+
+    path: str
+    added: list[tuple[int, bytes]]
+    removed: int
+
+
+class Tree(Protocol):
+    """A project at one moment, without its receipts. A link counts as a file that holds its target."""
+
+    @property
+    def id(self) -> str:
+        """The same for two trees with the same files."""
+
+    def paths(self) -> Collection[str]: ...
+
+    def get(self, path: str) -> File | None: ...
+
+    def differing(self, other: Self) -> set[str]: ...
+
+    def edits_since(self, earlier: Self) -> list[Edit]: ...
+
+    def with_paths_from(self, other: Self, paths: Iterable[str]) -> Self: ...
+
+    def without(self, paths: Iterable[str]) -> Self: ...
+
+    def lay_out(self, folder: Path) -> None: ...
+
+    def as_found_in(self, folder: Path, paths: Collection[str]) -> Self:
+        """Only these files of a folder, with the bytes that adding them to this tree would store."""
+
+
+class Trees(NamedTuple):
+    """A change as a whole. It takes the project from `before` to `after`, the tree that would land."""
+
+    before: Tree
+    after: Tree
+    base: Tree
+    # The change as it was delivered, and the paths that it would bring to the base.
+    own: Tree
+    paths: frozenset[str]

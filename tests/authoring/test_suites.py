@@ -1,0 +1,44 @@
+import json
+import tomllib
+
+import pytest
+
+from tests.support.clone import land
+from tests.support.shop import CODE, PROJECT, TASK, WRONG, attempt
+
+
+def test_the_rule_for_pytest_stops_wrong_code(tmp_path):
+    clone = land(
+        tmp_path, {f"src/{path}" if path.startswith("shop") else path: PROJECT[path] for path in PROJECT}
+    )
+    assert clone.cli("new", "--tests").status == 0
+    assert "0 errors, 0 warnings" in clone.cli("lint").out
+    clone.git("add", "--all")
+    clone.deliver({})
+    clone.land()
+    done = attempt(clone, {f"src/{CODE}": WRONG})
+    assert done.json["results"][0]["checks"][1]["reason"].startswith("tests.test_boxes::test_one_over fails")
+
+
+@pytest.mark.parametrize(
+    ("script", "start", "end"),
+    [
+        ("tsc && vitest run --coverage", "node_modules/.bin/vitest run", "--outputFile={report}"),
+        ("c8 mocha -R dot --bail test/unit && eslint .", "node_modules/.bin/mocha", "{report} test/unit"),
+        ("node --test test/*.js", "sh -c node --test", "{report} test/*.js"),
+        ("jest", "node_modules/.bin/jest", "jest-junit"),
+    ],
+)
+def test_a_node_runner_keeps_its_scripts_arguments(empty, script, start, end):
+    empty.write(
+        {"web/package.json": json.dumps({"scripts": {"test": script}, "devDependencies": {"a": "1"}})}
+    )
+    assert empty.cli("new", "job", "--tests").status == 0
+    (check,) = tomllib.loads(empty.read(TASK))["check"]
+    words = " ".join(check["run"])
+    assert (words.startswith(start), words.endswith(end)) == (True, True), words
+    assert (check["cwd"], check["borrow"], empty.cli("lint").status) == ("web", ["web/node_modules"], 0)
+
+
+def test_no_runner_is_no_task(empty):
+    assert empty.cli("new", "job", "--tests").stopped("Found no tests")

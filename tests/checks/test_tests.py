@@ -1,0 +1,195 @@
+import json
+
+import pytest
+
+from receipt_checker.checks.tests import junit
+from receipt_checker.errors import BadData
+from receipt_checker.report import FORMATS
+from tests.support.shop import (
+    CODE,
+    RIGHT,
+    RUNNER,
+    TEST,
+    TESTS,
+    WRONG,
+    attempt,
+    change_task,
+    messages,
+    shop,
+    suite,
+)
+
+BROKEN = "def test_broken():\n    assert False\n"
+REWRITTEN = {CODE: WRONG, TEST: TESTS.replace("== 2", "== 1")}
+
+
+@pytest.fixture
+def runs(tmp_path, monkeypatch):
+    """How many times the suite has run since this was last asked."""
+    log = tmp_path / "runs"
+    log.touch()
+    monkeypatch.setenv("RUN_LOG", str(log))
+
+    def since():
+        number = len(log.read_text())
+        log.write_text("")
+        return number
+
+    return since
+
+
+def test_local_gates_share_their_runs_and_ci_believes_none(tmp_path, runs, monkeypatch):
+    clone = shop(tmp_path, suite())
+    clone.write({CODE: RIGHT + "# one\n", "shop/new.py": ""})
+    assert clone.cli("hook", "agent-stop", "--agent", "claude", stdin="{}").json == {}
+    assert runs() == 2
+    clone.cli("install")
+    clone.git("add", "--all")
+    assert (clone.commit().status, clone.push().status, runs()) == (0, 0, 0)
+    assert (clone.commit({CODE: RIGHT + "# two\n"}).status, runs()) == (0, 1)
+    assert (clone.cli("check", "--commit", "HEAD").status, runs()) == (0, 2)
+    monkeypatch.setenv("CI", "true")
+    assert (clone.push().status, runs()) == (0, 2)
+
+
+def test_a_damaged_memory_is_not_believed(tmp_path, runs):
+    clone = shop(tmp_path, suite())
+    attempt(clone, {CODE: RIGHT + "\n"})
+    for path in (clone.path / ".git/receipt-checker/runs").iterdir():
+        path.write_bytes(path.read_bytes().replace(b"one_over", b"other"))
+    assert (attempt(clone, {CODE: RIGHT + "\n"}).status, runs()) == (0, 4)
+
+
+def test_a_test_that_fails_on_the_base_blocks_nobody(tmp_path):
+    clone = shop(tmp_path, suite(), {"tests/test_old.py": BROKEN})
+    done = attempt(clone, {CODE: RIGHT + "\n"})
+    assert (done.status, "test_old::test_broken" in done.json["notes"][0]) == (0, True)
+    assert messages(attempt(clone, {CODE: WRONG})) == ["test_boxes::test_one_over fails\nAssertionError"]
+    for hidden in (
+        None,
+        BROKEN.replace("assert False", "pass"),
+        BROKEN.replace("assert False", "return 'skip'"),
+    ):
+        assert attempt(clone, {"tests/test_old.py": hidden}).reasons == ["tests_changed"]
+
+
+def test_failing_as_wholly_as_the_base_is_no_pass(tmp_path):
+    clone = shop(tmp_path, suite(), {TEST: BROKEN})
+    assert attempt(clone, {CODE: WRONG}).reasons == ["test_failed"]
+
+
+def test_a_second_try_believes_no_earlier_run(tmp_path, monkeypatch):
+    clone = shop(
+        tmp_path,
+        suite(),
+        {"tests/test_old.py": "import os\ndef test_day():\n    assert 'LATER' not in os.environ\n"},
+    )
+    assert attempt(clone, {CODE: RIGHT + "\n"}).status == 0
+    monkeypatch.setenv("LATER", "1")
+    assert [attempt(clone, {CODE: RIGHT + "\n\n"}).status for _ in range(2)] == [1, 0]
+
+
+def test_a_base_that_does_not_load_can_be_repaired_but_not_at_the_cost_of_its_tests(tmp_path):
+    clone = shop(tmp_path, suite(), {CODE: "def boxes(:\n"})
+    done = attempt(clone, {CODE: RIGHT})
+    assert (done.status, "no test results" in done.json["notes"][0]) == (0, True)
+    assert attempt(clone, {CODE: RIGHT, TEST: TESTS.partition("def test_one")[0]}).reasons == [
+        "tests_changed"
+    ]
+    assert attempt(clone, REWRITTEN).reasons == ["tests_changed"]
+
+
+def test_a_test_that_the_change_adds_cannot_prop_up_the_old_ones(tmp_path):
+    prop = "import shop.boxes\nshop.boxes.boxes = lambda units: units - 11\n"
+    assert attempt(shop(tmp_path, suite()), {CODE: WRONG, "tests/test_a.py": prop}).reasons == [
+        "tests_changed"
+    ]
+
+
+def test_tests_with_one_id_are_counted(tmp_path):
+    clone = shop(tmp_path, suite(), {"run.py": RUNNER.replace('name="{name}"', 'name="same"')})
+    assert attempt(clone, {CODE: WRONG}).reasons == ["test_failed"]
+    assert attempt(clone, {TEST: TESTS.partition("def test_one")[0]}).reasons == ["tests_changed"]
+
+
+@pytest.mark.parametrize(
+    ("files", "said"),
+    [
+        ({CODE: RIGHT + "\n"}, "no test matches test_new::test_[1]"),
+        ({"tests/test_new.py": "globals()['test_[1]'] = lambda: 'skip'"}, "must pass, but is skipped"),
+        ({"tests/test_new.py": "globals()['test_[1]'] = lambda: None"}, "matches none of those"),
+    ],
+)
+def test_a_test_that_must_pass_is_the_bases(tmp_path, files, said):
+    done = attempt(shop(tmp_path, suite('must_pass = ["test_new::test_[1]"]')), files)
+    assert (done.reasons, said in messages(done)[0]) == (["test_failed"], True)
+
+
+def test_a_test_that_must_pass_cannot_be_dropped(tmp_path):
+    clone = shop(tmp_path, suite('must_pass = ["test_boxes::*"]\nchanged_tests = "allow"'))
+    assert attempt(clone, {TEST: TESTS.partition("def test_one")[0]}).reasons == ["test_failed"]
+    assert attempt(clone, REWRITTEN).reasons == ["test_failed"]
+    assert attempt(clone, {TEST: TESTS + "def test_more():\n    pass\n"}).status == 0
+
+
+def test_allowed_changes_to_tests_come_first_and_cannot_be_claimed(tmp_path):
+    clone = shop(tmp_path, suite('changed_tests = "allow"'))
+    clone.deliver(REWRITTEN)
+    assert json.loads(clone.read(*clone.receipts()))["predicate"]["verdict"] == "UNKNOWN"
+    for name in FORMATS:
+        done = clone.cli("check", "--commit", "HEAD", "--format", name)
+        assert done.status == 0
+        assert -1 < done.out.find("one_over") < (done.out + CODE).find(CODE), name
+    assert clone.ask("check", "--commit", "HEAD", "--task", "job").reasons == ["tests_changed"]
+
+
+@pytest.mark.parametrize(
+    ("script", "more", "reason"),
+    [
+        ("exit 0", "", "no_test_report"),
+        ("echo '<testsuite/>' > $0", "", "no_test_report"),
+        ("echo '<testcase><skipped/></testcase>' > $0", "", "no_test_report"),
+        ("echo '<testcase' > $0", "", "no_test_report"),
+        ("mkfifo $0", "", "no_test_report"),
+        ("echo '<testcase/>' > $0; truncate -s 65M $0", "", "no_test_report"),
+        ("echo '<testcase/>' > $0; exit 3", "", "command_failed"),
+        ("echo '<testcase/>' > $0; sleep 60", "timeout = 0.2", "command_failed"),
+        ("echo '<testcase/>' > $0", 'setup = [["false"]]', "command_failed"),
+        (
+            "echo '<testcase/>' > $0",
+            'setup = [["no-such"]]\nchanged_tests = "allow"',
+            "command_not_run",
+        ),
+        ("mkdir $0; echo '<a/>' > $0/a.xml; echo '<testcase/>' > $0/b.xml", "", None),
+    ],
+)
+def test_what_counts_as_a_run(tmp_path, script, more, reason):
+    words = json.dumps(["sh", "-c", script, "{report}"])
+    check = f'kind = "tests"\nrun = {words}\ntests = ["tests/**"]\n{more}'
+    assert attempt(shop(tmp_path, change_task(check)), {CODE: WRONG}).reasons == ([reason] if reason else [])
+
+
+def test_a_report_expands_no_entity():
+    with pytest.raises(BadData, match="DOCTYPE"):
+        junit.parse(b'<!DOCTYPE a [<!ENTITY x "y">]><testcase name="&x;"/>')
+    with pytest.raises(BadData, match="deeper"):
+        junit.parse(b"<a>" * 101 + b"</a>" * 101)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_reports_as_runners_write_them(encoding):
+    report = """<?xml version="1.0" encoding="UTF-8"?><testsuites><testsuite><testsuite>
+      <testcase classname="a" name="é"><system-out>\x01 failure</system-out></testcase>
+      <testcase classname="a" name="red">
+        <error message="&#x1B;[31mboom\x1b[0m"><![CDATA[#x1B[1mat x]]></error></testcase>
+      <testcase name="retried"><flakyFailure/></testcase>
+      <testcase name="todo"><failure/><skipped/></testcase>
+      <testcase name="off" status="notrun"/>
+    </testsuite></testsuite></testsuites>"""
+    assert [(case.id, case.state, case.detail.split()) for case in junit.parse(report.encode(encoding))] == [
+        ("a::é", "passed", []),
+        ("a::red", "failed", ["boom", "at", "x"]),
+        ("::retried", "passed", []),
+        ("::todo", "skipped", []),
+        ("::off", "skipped", []),
+    ]

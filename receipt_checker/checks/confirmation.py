@@ -27,6 +27,9 @@ class Confirmation(Check):
         if not (self.signers or unknown_allowed):
             yield "with no signers this is always UNKNOWN, so no delivery can be accepted"
 
+    def brief(self) -> Iterator[str]:
+        yield "Only that system can settle this. Until it has, report it as unconfirmed."
+
     def prepare(self, sources: Sources) -> bytes | None:
         path = self.signers
         return sources.once(self, lambda: sources.file(path).read()) if path else None

@@ -1,6 +1,7 @@
 """`scope`: the artifact is the one that was asked for."""
 
 import re
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, ClassVar
 
@@ -41,6 +42,9 @@ class Scope(DocumentCheck):
         self.criterion = f"{named} {'match' if len(places) > 1 else 'matches'} the task"
         names = frozenset(str(place[1]) for place in places if len(place) == 2 and isinstance(place[0], int))
         self.needs = Needs(locations=places, names=names)
+
+    def brief(self) -> Iterator[str]:
+        yield from (f"{locations.spell(place)} has one right value" for place, _ in self.equals)
 
     def inspect(self, document: Document, sources: Sources) -> Findings:
         findings = Findings()

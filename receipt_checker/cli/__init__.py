@@ -23,6 +23,7 @@ COMMANDS = {
     "probe": "measure what a task would miss",
     "check": "judge the staged change, a commit, or every artifact",
     "stage": "judge the staged change, and stage its receipts",
+    "show": "print what a task asks for, as a brief for an agent",
     "verify": "judge a whole task from the files on disk",
     "resume": "judge a task afresh, beside its last checkpoint",
     "status": "show where each task stands",

@@ -240,3 +240,17 @@ def test_doctor_says_what_keeps_a_stop_hook_from_running(hooked):
     hooked.cli("install", "--agent", "codex", "--agent", "claude")
     done = hooked.cli("doctor")
     assert (done.status, "codex exec skips it" in done.out, "turns hooks off" in done.out) == (1, True, True)
+
+
+def test_each_commit_of_a_change_task_needs_its_receipt_too(clone):
+    task = 'version = 1\njudge = "change"\nartifacts = ["src/*"]\n[[check]]\nkind = "diff"\nmax_lines = 9'
+    clone.land({".receipt-checker/tasks/code.toml": task})
+    for name in "bac":
+        clone.write({f"src/{name}": "x\n"})
+        assert stop(clone) == {}
+        clone.sneak({f"src/{name}": "x\n"})
+        assert "stage --all" in stop(clone)["reason"]
+        clone.cli("stage", "--all")
+        assert "git commit" in stop(clone)["reason"]
+        clone.sneak()
+    assert stop(clone) == {}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 
 import pytest
@@ -190,7 +191,7 @@ def test_doctor_reads_lefthooks_local_settings(clone, local, hook, cause):
     set_up(clone, "lefthook")
     clone.cli("install")
     clone.write({"lefthook-local.yml": local})
-    assert cause in problems(clone)[hook]
+    assert re.search(rf"{hook}: lefthook .*{cause}", clone.cli("doctor").out)
 
 
 @needs("lefthook")

@@ -1,6 +1,6 @@
 """`command`: a program that the task names accepts the artifact, or the change."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, ClassVar
 
 from receipt_checker.errors import BadData
@@ -34,6 +34,10 @@ class Command(Check):
         self.evidence = str(self.program)
         self.criterion = f"{self.evidence} succeeds"
         self.needs = Needs(reads="bytes")
+
+    def brief(self) -> Iterator[str]:
+        if self.patterns:
+            yield f"It runs with {', '.join(self.patterns)} as the base has them."
 
     def reads(self, sources: Sources) -> Iterable[Read]:
         return [Read(sources.fill(pattern), Role.SUPPORT) for pattern in self.patterns]

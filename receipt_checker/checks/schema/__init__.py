@@ -1,6 +1,6 @@
 """`schema`: the artifact satisfies a JSON Schema."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from typing import Any, ClassVar, NamedTuple
@@ -56,6 +56,13 @@ class Schema(DocumentCheck):
         self.formats = options.get("formats", False)
         self.criterion = f"satisfies {self.path or 'the schema'}"
         self.needs = Needs()
+
+    def brief(self) -> Iterator[str]:
+        required = (self.inline or {}).get("required")
+        if self.path:
+            yield f"the JSON Schema is {self.path}"
+        elif isinstance(required, list) and required:
+            yield f"the root needs {', '.join(map(str, required))}"
 
     def prepare(self, sources: Sources) -> _Compiled:
         return sources.shared(self, sources.fill(self.path or ""), lambda: self._compile(sources))

@@ -57,7 +57,8 @@ class Tests(Check):
             yield f"These must pass, also as the base has them: {', '.join(self.must_pass)}"
         if self.needs_new_test:
             yield "Bring a test that fails on the base's code."
-        yield f"A test that is lost, skipped or rewritten in {', '.join(self.patterns)} goes to a reviewer."
+        fate = "is reported, and rules out a claim" if self.allows_changes else "blocks the change"
+        yield f"A test of the base's that is lost, skipped or rewritten in {', '.join(self.patterns)} {fate}."
 
     def prepare(self, sources: Sources) -> bytes | None:
         return sources.file(self.signers).read() if self.signers else None

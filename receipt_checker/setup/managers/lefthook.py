@@ -66,9 +66,8 @@ class Lefthook:
                 yield Gap(f"lefthook runs it under `{key}: {place[key]}`", fix, certain=place[key] is True)
         readers = [job for job in _jobs(settings) if job.get("use_stdin")]
         if hook == "pre-push" and settings.get("parallel") and len(readers) > 1:
-            yield Gap(
-                "parallel jobs with use_stdin take the refs from each other", "take parallel off pre-push"
-            )
+            message = "lefthook promises git's input to only one of the parallel jobs with use_stdin"
+            yield Gap(message, "take parallel off pre-push", certain=False)
 
     def register(self) -> Iterator[str]:
         if all(map(self.call, CLIENT_HOOKS)):

@@ -27,7 +27,7 @@ class Cost(NamedTuple):
     mebibytes: float
 
     def __str__(self):
-        return f"{self.seconds:.2f} s, {self.mebibytes:.0f} MiB"
+        return f"{self.seconds:.{2 if self.seconds >= 0.2 else 3}f} s, {self.mebibytes:.0f} MiB"
 
 
 def once(job):

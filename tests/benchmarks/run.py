@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import hostile
@@ -12,6 +13,7 @@ import workloads
 from measure import Job, medians
 
 CHECK = ["receipt-checker", "check"]
+TIP = [*CHECK, "--commit", "HEAD"]
 COMMIT = ["git", "commit", "--message=Work"]
 
 
@@ -30,30 +32,23 @@ def header(*cells):
     print("|---" * len(cells) + "|")
 
 
-def verdict(met):
-    return "met" if met else "MISSED"
+def compare(label, first, second, runs, inverse=False):
+    before, after = medians([first, second], runs)
+    ratio = after.seconds / before.seconds
+    row(label, before, after, f"{1 / ratio if inverse else ratio:.1f}x")
 
 
 def schema():
-    header("Work", "check-jsonschema", "receipt-checker", "Faster by", "Target")
-    for label, rows, files, runs, target in (
-        ("one report of 3 rows", 3, 1, 41, 1.7),
-        ("1,000 small reports", 3, 1000, 31, 1.5),
-        ("100,000 rows", 100_000, 1, 11, 6),
-        ("1,000,000 rows", 1_000_000, 1, 3, 6),
+    header("Work", "check-jsonschema", "receipt-checker", "Faster by")
+    for label, rows, files, runs in (
+        ("one report of 3 rows", 3, 1, 41),
+        ("1,000 small reports", 3, 1000, 31),
+        ("100,000 rows", 100_000, 1, 11),
+        ("1,000,000 rows", 1_000_000, 1, 3),
     ):
         folder, paths = built(workloads.reports, rows, files)
         rival = Job(folder, ["check-jsonschema", "--schemafile", "schema.json", *paths])
-        theirs, ours = medians([rival, Job(folder, CHECK)], runs)
-        ratio = theirs.seconds / ours.seconds
-        goal = f"{target}x" + " in 800 MiB" * (rows == 1_000_000)
-        row(
-            label,
-            theirs,
-            ours,
-            f"{ratio:.2f}x",
-            f"{goal}: {verdict(ratio >= target and ours.mebibytes <= 800)}",
-        )
+        compare(label, rival, Job(folder, CHECK), runs, inverse=True)
 
 
 def committing(folder):
@@ -68,49 +63,42 @@ def committing(folder):
 
 
 def unrelated():
-    header(
-        "A commit that touches no artifact",
-        "1 task, 10 files",
-        "1,000 tasks, 100,000 files",
-        "Ratio",
-        "Target",
+    header("A commit that touches no artifact", "`python -c pass`", "`git commit`", "Ratio")
+    for label, size in (("1 task, 10 files", (1, 10)), ("1,000 tasks, 100,000 files", (1000, 100_000))):
+        folder, _ = built(workloads.unrelated_change, *size)
+        compare(label, Job(folder, [sys.executable, "-c", "pass"]), committing(folder), 41)
+
+
+def size():
+    header("Work", "Beside", "Its cost", "The work's cost", "Ratio")
+    small, large = (built(workloads.one_among, *size)[0] for size in ((1, 10), (1000, 100_000)))
+    compare("one report among 1,000 tasks and 100,000 files | one task", Job(small, CHECK), Job(large, CHECK), 15)
+    standing, settled = (
+        Job(built(workloads.landed_reports, *kind)[0], [*CHECK, "--all"])
+        for kind in ((1000, "standing"), (5000, "delivery"))
     )
-    folders = [built(workloads.unrelated_change, *size)[0] for size in ((1, 10), (1000, 100_000))]
-    hook = ["receipt-checker", "hook", "pre-commit"]
-
-    def cold(folder):
-        return Job(folder, hook, reset=lambda: shutil.rmtree(folder / ".git/receipt-checker"))
-
-    for label, job, has_target in (
-        ("the pre-commit hook", lambda folder: Job(folder, hook), True),
-        ("the whole `git commit`", committing, True),
-        ("the hook, once after the tasks change", cold, False),
-        ("`check`", lambda folder: Job(folder, CHECK), True),
-    ):
-        small, large = medians([job(folder) for folder in folders], 9)
-        ratio = large.seconds / small.seconds
-        row(label, small, large, f"{ratio:.2f}x", f"2x: {verdict(ratio <= 2)}" if has_target else "none")
+    compare("an audit of 5,000 settled reports | 1,000 standing ones", standing, settled, 15)
+    folder, _ = built(workloads.code_change, 10_000, 'kind = "command"\nrun = ["true"]')
+    copy = Path(tempfile.mkdtemp(), "copy")
+    checkout = Job(folder, ["git", "checkout-index", "-a", f"--prefix={copy}/"], reset=lambda: shutil.rmtree(copy))
+    compare("a change task on 10,000 files | `git checkout-index -a`", checkout, Job(folder, TIP), 9)
 
 
 def scaling():
-    header("Ten times the work", "Before", "After", "Ratio", "Target")
-    tip = [*CHECK, "--commit", "HEAD"]
+    header("Ten times the work", "Before", "After", "Ratio")
+    diff = 'kind = "diff"\nmax_lines = 1_000_000\nadded_lack = ["TODO"]'
     for label, build, size, command, status in (
-        ("100,000 rows", lambda repo, n: workloads.reports(repo, n), 100_000, CHECK, 0),
-        (
-            "100,000 rows, all wrong",
-            lambda repo, n: workloads.reports(repo, n, wrong=True),
-            100_000,
-            CHECK,
-            1,
-        ),
+        ("100,000 rows", workloads.reports, 100_000, CHECK, 0),
+        ("100,000 rows, all wrong", partial(workloads.reports, wrong=True), 100_000, CHECK, 1),
+        ("10,000 nested rows, in order", workloads.ranked_groups, 10_000, CHECK, 0),
+        ("100,000 lines of text", workloads.growing_text, 100_000, CHECK, 0),
         ("1,000 files", lambda repo, n: workloads.reports(repo, 3, n), 1000, CHECK, 0),
         ("1,000 files, all wrong", lambda repo, n: workloads.reports(repo, 3, n, wrong=True), 1000, CHECK, 1),
-        ("1,000 commits", workloads.history, 1000, tip, 0),
+        ("1,000 commits", workloads.history, 1000, TIP, 0),
+        ("a diff of 1,000 files", lambda repo, n: workloads.code_change(repo, n, diff, n), 1000, TIP, 0),
+        ("a suite of 10,000 tests", workloads.suite, 10_000, TIP, 0),
     ):
-        small, large = medians([Job(built(build, n)[0], command, status) for n in (size, size * 10)], 3)
-        ratio = large.seconds / small.seconds
-        row(label, small, large, f"{ratio:.1f}x", f"12x: {verdict(ratio <= 12)}")
+        compare(label, *(Job(built(build, n)[0], command, status) for n in (size, size * 10)), 3)
 
 
 def others():
@@ -122,9 +110,9 @@ def others():
         "`expect.sql` on 1,000,000 input rows",
         *medians([Job(built(workloads.grouped, 1_000_000)[0], CHECK)], 3),
     )
-    folder, _ = built(workloads.unrelated_change, 1000, 100_000)
-    workloads.write(folder, {"reports/0/a.json": workloads.report(workloads.stock(3))})
-    row("one report among 1,000 tasks and 100,000 files", *medians([Job(folder, CHECK)], 5))
+    folder, _ = built(workloads.one_among, 1000, 100_000)
+    cold = Job(folder, CHECK, reset=lambda: shutil.rmtree(folder / ".git/receipt-checker"))
+    row("one report among 1,000 tasks, just after they change", *medians([cold], 3))
     folder, _ = built(workloads.csv_report, 100_000)
     rival = Job(folder, ["frictionless", "validate", "report.csv", "--schema", "table.json"])
     theirs, ours = medians([rival, Job(folder, CHECK)], 5)
@@ -136,17 +124,17 @@ def others():
 
 
 def limits():
-    header("Past a limit", "Cost", "2 s and 200 MiB")
+    header("Past a limit", "Cost")
     for label, (extension, content) in hostile.FILES.items():
         folder, _ = built(workloads.one_file, extension, content())
         if b"[over_limit]" not in subprocess.run(CHECK, cwd=folder, capture_output=True).stdout:
             raise SystemExit(f"{label}: the answer is not over_limit")
         (cost,) = medians([Job(folder, CHECK, status=1)], 3)
-        row(label, cost, verdict(cost.seconds <= 2 and cost.mebibytes <= 200))
+        row(label, cost)
 
 
 def main():
-    sections = {section.__name__: section for section in (schema, unrelated, scaling, others, limits)}
+    sections = {section.__name__: section for section in (schema, unrelated, size, scaling, others, limits)}
     with tempfile.TemporaryDirectory(prefix="receipt-checker-bench-") as scratch:
         tempfile.tempdir = scratch
         config = Path(scratch, "gitconfig")

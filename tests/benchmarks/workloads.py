@@ -163,3 +163,52 @@ def history(repo, commits):
         for number in range(commits)
     )
     git(repo, "fast-import", "--quiet", stdin=stream.encode())
+
+
+def one_among(repo, tasks, files):
+    unrelated_change(repo, tasks, files)
+    write(repo, {"reports/0/a.json": report(stock(3))})
+
+
+def landed_reports(repo, files, lifetime):
+    reports(repo, 3, files)
+    git(repo, "switch", "main")
+    write(repo, {".receipt-checker/tasks/stock.toml": f'lifetime = "{lifetime}"\n{task()}'})
+    git(repo, "commit", "--message=Set the lifetime", ".receipt-checker")
+    subprocess.run(["receipt-checker", "stage"], cwd=repo, check=True, capture_output=True)
+    git(repo, "commit", "--message=Deliver")
+    git(repo, "commit", "--allow-empty", "--message=Later")
+    git(repo, "gc")
+
+
+def code_change(repo, files, check, changed=1):
+    manifest = f'version = 1\njudge = "change"\nartifacts = ["src/**"]\n[[check]]\n{check}\n'
+    sources = {f"src/{n // 100}/{n}.txt": f"line {n}\n" * 100 for n in range(files)}
+    land(repo, [], {".receipt-checker/tasks/code.toml": manifest, **sources})
+    git(repo, "gc")
+    write(repo, {path: f"{sources[path]}edited\n" for path in list(sources)[:changed]})
+    subprocess.run(["receipt-checker", "stage"], cwd=repo, check=True, capture_output=True)
+    git(repo, "commit", "--message=Edit")
+
+
+def suite(repo, tests):
+    """Its program only copies a report that is there already."""
+    cases = "".join(f'<testcase classname="a" name="test_{n}"/>' for n in range(tests))
+    Path(repo, "results.xml").write_text(f"<testsuite>{cases}</testsuite>")
+    code_change(repo, 1, 'kind = "tests"\nrun = ["cp", "results.xml", "{report}"]\ntests = ["tests/**"]')
+
+
+def ranked_groups(repo, rows):
+    listed = [{"item": item, "units": units} for item, units in stock(rows)]
+    groups = [{"rows": listed[start : start + 100]} for start in range(0, rows, 100)]
+    check = ROWS.format(at="$.groups[*].rows", expect=f'{FROM_INPUT}\norder = ["item"]')
+    land(repo, stock(rows), {".receipt-checker/tasks/stock.toml": HEAD.format(artifacts="a.json") + check})
+    write(repo, {"a.json": json.dumps({"groups": groups})})
+
+
+def growing_text(repo, lines):
+    check = '[[check]]\nkind = "text"\nof = "old"\nmatch = "superset"\nlacks = ["TODO"]\n'
+    manifest = f'version = 1\nartifacts = ["log.txt"]\ninputs.old.path = "log.txt"\n{check}'
+    text = "".join(f"entry {n}\n" for n in range(lines))
+    land(repo, [], {".receipt-checker/tasks/log.toml": manifest, "log.txt": text})
+    write(repo, {"log.txt": f"newest\n{text}"})

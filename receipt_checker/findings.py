@@ -30,6 +30,11 @@ class Findings:
             self.shown.append(finding)
             self._codes.add(finding.code)
 
+    def extend(self, other: "Findings") -> None:
+        self.omitted += other.omitted
+        for finding in other.shown:
+            self.add(finding)
+
     def outcome(self, passed: str) -> "Outcome":
         if not self.shown:
             return Outcome(Verdict.PASS, passed)

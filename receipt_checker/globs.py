@@ -54,6 +54,20 @@ def covers(outer: str, inner: str) -> bool:
     return all(matches(outer, "".join(parts)) for parts in product(*choices))
 
 
+def overlap(left: str, right: str) -> bool:
+    """Whether two patterns could match one path, as far as their fixed starts and ends tell."""
+    if not is_glob(left):
+        return matches(right, left)
+    if not is_glob(right):
+        return matches(left, right)
+    if "**" not in left + right and left.count("/") != right.count("/"):
+        return False
+    parts = [_WILDCARD.split(composed(pattern)) for pattern in (left, right)]
+    short_start, long_start = sorted((own[0] for own in parts), key=len)
+    short_end, long_end = sorted((own[-1] for own in parts), key=len)
+    return long_start.startswith(short_start) and long_end.endswith(short_end)
+
+
 def parents(path: str) -> Iterator[str]:
     """The folders above a path, nearest first."""
     while path := path.rpartition("/")[0]:

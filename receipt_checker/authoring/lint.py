@@ -11,6 +11,7 @@ from receipt_checker.errors import BrokenSource, ContentMissing
 from receipt_checker.files import Files
 from receipt_checker.formats.locations import Location
 from receipt_checker.globs import RULES_DIR
+from receipt_checker.tasks import views
 from receipt_checker.tasks.delivery import receive
 from receipt_checker.tasks.plan import Plan
 from receipt_checker.tasks.rulebook import POLICY, TASKS_DIR, Rulebook
@@ -89,7 +90,9 @@ def _unusable(workspace: Workspace, plans: list[Plan[Files]]) -> Iterator[tuple[
                 step.check.inputs_used(sources)
                 if plan:
                     step.check.prepare(sources)
-                    step.check.rehearse(delivered.document if delivered else None, sources)
+                    step.check.rehearse(
+                        delivered.documents.get(step.view) if delivered else None, step.view.narrowed(sources)
+                    )
         except BrokenSource as error:
             yield ("check", index, *step.check.QUERY_OPTION), error.problem
 
@@ -124,9 +127,10 @@ def _weaknesses(plan: Plan[Files]) -> Iterator[tuple[Location, str]]:
     covered = [step.check.coverage for step in task.steps]
     from_base = any(not task.inputs[name].from_change for name in used)
     # Pinned fields vouch for a file of plain fields, and say nothing about rows.
-    has_rows = task.tables or any(item.total for item in covered)
+    has_rows = any(view.tables for view in task.views) or any(item.total for item in covered)
     pinned = any(item.pins_fields for item in covered) and not has_rows
     if not (from_base or pinned or any(item.own_truth for item in covered)):
         yield ("check",), _SELF_CONSISTENT
+    yield from views.weaknesses(task.views, task.templates)
     for index, step in enumerate(task.steps):
         yield from ((("check", index), text) for text in step.check.advice(covered, step.unknown_allowed))

@@ -10,14 +10,18 @@ from receipt_checker.checks.schema import Schema
 from receipt_checker.checks.scope import Scope
 from receipt_checker.checks.sql import Sql
 from receipt_checker.checks.tests import Tests
+from receipt_checker.checks.text import Text
 from receipt_checker.checks.total import Total
+from receipt_checker.checks.values import Values
 from receipt_checker.evidence.check import Check
 
 KINDS: dict[str, type[Check]] = {
     "scope": Scope,
     "schema": Schema,
     "rows": Rows,
+    "values": Values,
     "total": Total,
+    "text": Text,
     "confirmation": Confirmation,
     "sql": Sql,
     "mirror": Mirror,

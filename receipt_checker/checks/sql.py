@@ -1,17 +1,29 @@
 """`sql`: a query over the artifact and the inputs finds no row that breaks a rule."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from receipt_checker.errors import BadData
-from receipt_checker.evidence.check import LOCATION, TEXT, DocumentCheck, Needs
-from receipt_checker.evidence.sources import Sources
-from receipt_checker.findings import Findings
+from receipt_checker.evidence.check import ROWS_LOCATION, TEXT, Coverage, DocumentCheck, Form, Needs
+from receipt_checker.evidence.sources import Artifact, Sources
+from receipt_checker.findings import Findings, Outcome
 from receipt_checker.formats import locations
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.grid import Grid
 from receipt_checker.formats.normal import compose
+from receipt_checker.formats.options import ReadOptions
 from receipt_checker.results import Finding
-from receipt_checker.tables.columns import COLUMNS, Columns, extract, parse_columns
+from receipt_checker.tables import listings
+from receipt_checker.tables.columns import (
+    COLUMNS,
+    INHERIT,
+    Columns,
+    Table,
+    extract,
+    inheriting,
+    parse_columns,
+)
 from receipt_checker.values import brief, show
 
 if TYPE_CHECKING:
@@ -25,7 +37,9 @@ class Sql(DocumentCheck):
         "required": ["query"],
         "properties": {
             "query": {**TEXT, "description": "One SELECT. Each row that it returns is a violation."},
-            "at": LOCATION,
+            "at": ROWS_LOCATION,
+            "inherit": INHERIT,
+            "as": listings.SCHEMA,
             "columns": COLUMNS,
         },
     }
@@ -35,10 +49,22 @@ class Sql(DocumentCheck):
 
     def __init__(self, check_id: str, options: dict[str, Any]) -> None:
         self.query = compose(options["query"])
-        self.at = locations.parse(options.get("at", "$"))
-        self.columns = parse_columns(options.get("columns", {}))
+        self.at = locations.parse_rows(options.get("at", "$"))
+        self.columns = inheriting(
+            parse_columns(options.get("columns", {})), options.get("inherit", ()), self.at
+        )
+        self.listing: str | None = options.get("as")
         self.evidence = locations.spell(self.at)
         self.needs = Needs(locations=(self.at,), tables={self.at: self.columns}, query=self.query)
+        if self.listing:
+            for option in sorted(options.keys() & {"at", "columns"}):
+                raise ValueError(
+                    f"{option}: as = {show(self.listing)} gives the table its rows and columns; keep one"
+                )
+            self.columns = listings.COLUMNS[self.listing]
+            form: Form = "source" if self.listing == "lines" else "unread"
+            self.needs = Needs(reads="text", query=self.query, form=form)
+            self.coverage = Coverage(own_truth=True)
 
     def prepare(self, sources: Sources) -> "Outline":
         from receipt_checker.queries.database import outline
@@ -47,6 +73,20 @@ class Sql(DocumentCheck):
 
     def inputs_used(self, sources: Sources) -> set[str]:
         return self.prepare(sources).tables & sources.inputs.keys()
+
+    def run(self, artifacts: Sequence[Artifact], sources: Sources) -> Outcome:
+        """With `as`, the files that are judged together make one table."""
+        if not self.listing:
+            return super().run(artifacts, sources)
+        rows = [row for artifact in artifacts for row in self._listed(artifact, sources)]
+        outcome = self.inspect(listings.as_document(rows), sources).outcome(self.passed)
+        paths = {listings.path_cell(artifact.path): artifact.path for artifact in artifacts}
+        return outcome._replace(findings=tuple(_in_file(found, rows, paths) for found in outcome.findings))
+
+    def _listed(self, artifact: Artifact, sources: Sources) -> list[listings.Row]:
+        if artifact.document:
+            return list(listings.line_rows(artifact.path, str(artifact.document.text)))
+        return [listings.file_row(artifact.path, artifact.file, ReadOptions())]
 
     def inspect(self, document: Document, sources: Sources) -> Findings:
         from receipt_checker.queries import rule
@@ -61,11 +101,12 @@ class Sql(DocumentCheck):
                 self.query, sources, columns, artifact, not isinstance(document, Grid)
             )
         except BadData as error:
-            findings.add(Finding("invalid_rows", f"{self.evidence}: {error}", self.evidence))
+            at = locations.spell(locations.holder(self.at))
+            findings.add(Finding("invalid_rows", f"{self.evidence}: {error}", at))
             return findings
         for index in range(violations.length):
             if findings.wants("rule_violation"):
-                findings.add(self._violation(violations, index, artifact.table.columns))
+                findings.add(self._violation(violations, index, artifact.table))
         return findings
 
     def rehearse(self, document: Document | None, sources: Sources) -> None:
@@ -74,7 +115,7 @@ class Sql(DocumentCheck):
 
         columns = self._declared(sources)
         undeclared = rule.undeclared(self.query, sources, columns)
-        if document is None:
+        if document is None or self.listing:
             rule.run_on_nothing(self.query, sources, columns)
             if columns and undeclared:
                 raise sources.broken(
@@ -89,21 +130,29 @@ class Sql(DocumentCheck):
 
     def _declared(self, sources: Sources) -> Columns:
         """Columns that another check declares for these rows need not be declared again."""
-        return {**sources.tables[self.at], **self.columns}
+        return {**sources.tables.get(self.at, {}), **self.columns}
 
-    def _violation(self, violations: Grid, index: int, artifact: dict[str, list[Any]]) -> Finding:
+    def _violation(self, violations: Grid, index: int, artifact: Table) -> Finding:
         row = {name: values[index] for name, values in violations.columns.items()}
-        at = locations.spell((*self.at, *_source_row(row, artifact)))
+        source = _source_row(row, artifact.columns)
+        at = locations.spell(locations.holder(self.at) if source is None else artifact.row_place(source))
         return Finding(
             "rule_violation", f"this row breaks the rule: {show(row)}", at, "no such row", brief(row)
         )
 
 
-def _source_row(row: dict[str, Any], artifact: dict[str, list[Any]]) -> list[int]:
+def _in_file(finding: Finding, rows: list[listings.Row], paths: dict[str, str]) -> Finding:
+    """A finding about a row of a listing, as one about that row's file and line."""
+    place = locations.parse(finding.at or "$")
+    row = rows[int(place[0])] if place else {}
+    return replace(finding, at=None, path=paths.get(row.get("path", "")), line=row.get("line"))
+
+
+def _source_row(row: dict[str, Any], artifact: dict[str, list[Any]]) -> int | None:
     """The index of the one artifact row that agrees with a returned row, if there is just one."""
     candidates: list[int] | None = None
     for name in row.keys() & artifact.keys():
         cells, wanted = artifact[name], row[name]
         rest = range(len(cells)) if candidates is None else candidates
         candidates = [index for index in rest if cells[index] == wanted or str(cells[index]) == wanted]
-    return candidates if candidates and len(candidates) == 1 else []
+    return candidates[0] if candidates and len(candidates) == 1 else None

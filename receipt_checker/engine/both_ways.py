@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from receipt_checker import globs
 from receipt_checker.engine import whole_change
 from receipt_checker.engine.change import Change
 from receipt_checker.engine.landing import Landing
@@ -58,7 +59,7 @@ class BothWays:
         return judged._replace(result=result)
 
     def _is_delivered(self, plan: Plan[Files]) -> bool:
-        return self._landed.delivers(plan) or any(path in self._change.unlanded for path in plan.delivered)
+        return self._landed.delivers(plan) or plan.rests_on(self._change.unlanded)
 
     def _is_trusted(self, step: Step) -> bool:
         """An edited manifest could name any program, so only a check that the base has runs one."""
@@ -86,7 +87,7 @@ class BothWays:
     def _how_to_land(self, plan: Plan[Files], edits: list[str]) -> str:
         inputs = {read.pattern for read in plan.reads if read.role is Role.INPUT}
         advice = _LAND_FIRST.format(edits=", ".join(edits), where=self._trust.where)
-        if inputs.issuperset(edits):
+        if all(globs.matches_any(inputs, path) for path in edits):
             advice += ' To send both in one, the task\'s owner can set source = "change" on that input.'
         if moved := [path for path in plan.delivered if path not in self._change.snapshot.entries]:
             advice += f" Keep {moved[0]} in the first, beside its new copy, and delete it in the second."

@@ -190,7 +190,7 @@ class _Evaluation:
         return _with_receipt_problem(judged, code, receipt.path)
 
     def _is_uncommitted(self, plan: Plan[BaseFiles]) -> bool:
-        is_new = any(path in self._change.uncommitted for path in plan.delivered)
+        is_new = plan.rests_on(self._change.uncommitted)
         return is_new or slot_of(plan) in self._newly_confirmed
 
     def _without_stand_in(self, judged: Judged[BaseFiles]) -> Result:

@@ -51,7 +51,7 @@ class Landed:
 
     def earlier_receipt(self, plan: Plan[Files], result: Result) -> str | None:
         """A receipt that is enough for what has landed, though rules or inputs have moved on."""
-        if self.delivers(plan) or any(path in self._change.unlanded for path in plan.delivered):
+        if self.delivers(plan) or plan.rests_on(self._change.unlanded):
             return None
         is_once = plan.task.lifetime is Lifetime.ONCE
         return next(

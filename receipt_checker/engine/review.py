@@ -46,14 +46,14 @@ def review(
     results = (*(item.result for item in judged), *(item for item in refused if shard.holds(item.artifact)))
     if _has_stray_receipt(trust, change, results):
         notes.append(_PRUNE)
-    inputs = {file.path for item in judged for file in item.bound if file.source == "change"}
+    inputs = {path for item in judged if item.bound for path in item.plan.changed_inputs(change.unlanded)}
     report = Report(
         trust.base,
         results,
         (*notes, *whole_change.notes(trust, landing, results), *trust.notes()),
         errors=tuple(found.errors),
         settled=tuple(found.settled),
-        changed_inputs=tuple(sorted(inputs.intersection(change.unlanded))),
+        changed_inputs=tuple(sorted(inputs)),
     )
     return effects.announced(trust, change, landing, report), judged
 

@@ -89,7 +89,7 @@ def _touched(trust: Trust, change: Change, also: ByTask) -> list[Plan[BaseFiles]
         selected[task] |= present()[task] if path is None else {path}
     for task, inputs in _touched_inputs(trust, change).items():
         plans = (Plan(trust.rules, task.id, (path,)) for path in present()[task])
-        selected[task].update(plan.paths[0] for plan in plans if not inputs.isdisjoint(plan.delivered))
+        selected[task].update(plan.paths[0] for plan in plans if plan.rests_on(inputs))
     found: list[Plan[BaseFiles]] = []
     for task, paths in selected.items():
         if task.together:
@@ -119,7 +119,7 @@ def _everything(trust: Trust, change: Change) -> tuple[list[Plan[BaseFiles]], li
     def is_behind(plan: Plan[BaseFiles]) -> bool:
         """Files that are judged together are skipped together."""
         holds_replaced = plan.task.together and not replaced.isdisjoint(plan.paths)
-        return holds_replaced and not any(path in change.touched for path in plan.delivered)
+        return holds_replaced and not plan.rests_on(change.touched)
 
     current = {task: paths - replaced for task, paths in present.items() if paths - replaced}
     plans = [plan for plan in _touched(trust, change, current) if not is_behind(plan)]

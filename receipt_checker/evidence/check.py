@@ -7,19 +7,25 @@ from enum import Enum, auto
 from types import MappingProxyType
 from typing import Any, ClassVar, Literal, NamedTuple
 
+from receipt_checker.errors import OverLimit
 from receipt_checker.evidence.sources import Artifact, Sources
 from receipt_checker.findings import Findings, Outcome
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.locations import Location
-from receipt_checker.tables.columns import INVALID_ROWS, Columns
+from receipt_checker.results import Finding
+from receipt_checker.tables.columns import Columns
+from receipt_checker.tables.gathering import INVALID_ROWS
 
 # In a default criterion, this stands for the path of the input that the check reads.
 INPUT_PATH = "<input>"
 
 TEXT: dict[str, Any] = {"type": "string", "minLength": 1}
 LOCATION: dict[str, Any] = {"type": "string", "description": "A singular JSONPath, such as $.rows."}
+ROWS_LOCATION: dict[str, Any] = {"type": "string", "description": "Such as $.rows, or $.groups[*].rows."}
 PATH: dict[str, Any] = {"$ref": "#/$defs/path"}
 PATHS: dict[str, Any] = {"type": "array", "items": PATH}
+
+Form = Literal["source", "prose", "unread"]
 
 
 class Role(Enum):
@@ -41,7 +47,10 @@ class Read(NamedTuple):
 
 
 class Needs(NamedTuple):
-    """What a check looks at, as far as its options tell. `inputs` maps each to the columns wanted of it."""
+    """What a check looks at, as far as its options tell. `inputs` maps each to the columns wanted of it.
+
+    `form` takes the file otherwise than by its format: as its characters, as the words shown, or unread.
+    """
 
     reads: Literal["data", "text", "bytes"] = "data"
     locations: tuple[Location, ...] = ()
@@ -51,6 +60,7 @@ class Needs(NamedTuple):
     names: frozenset[str] = frozenset()
     inputs: Mapping[str, frozenset[str]] = MappingProxyType({})
     query: str | None = None
+    form: Form | None = None
 
 
 class RowRule(NamedTuple):
@@ -60,6 +70,8 @@ class RowRule(NamedTuple):
     columns: Columns
     key: Sequence[str]
     expected: bool
+    ordered: bool = False
+    refuses_extra_columns: bool = False
 
 
 class Sum(NamedTuple):
@@ -85,6 +97,8 @@ class Coverage(NamedTuple):
     own_truth: bool = False
     pins_fields: bool = False
     rows: RowRule | None = None
+    # The figures of a `values` check, in the object at its location.
+    figures: RowRule | None = None
     total: Sum | None = None
     mirror: Mirrored | None = None
 
@@ -147,7 +161,10 @@ class DocumentCheck(Check):
         merged = Findings()
         for artifact in artifacts:
             assert artifact.document is not None
-            found = self.inspect(artifact.document, sources)
+            try:
+                found = self.inspect(artifact.document, sources)
+            except OverLimit as error:
+                found = Findings([Finding("over_limit", error.message)])
             merged.omitted += found.omitted
             for finding in found.shown:
                 merged.add(replace(finding, path=artifact.path))

@@ -1,30 +1,35 @@
 """Everything that a task's checks may read besides the artifact."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
 
 from receipt_checker import formats, globs
 from receipt_checker.errors import BadData, BrokenSource
 from receipt_checker.evidence.host import Host
+from receipt_checker.evidence.inputs import Input, leaves_out
 from receipt_checker.files import File, Files, Obstacle, sha256
-from receipt_checker.formats import locations
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.locations import Location
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.limits import Limits
 from receipt_checker.params import Values, fill
-from receipt_checker.tables.columns import Columns, Table, extract
+from receipt_checker.tables.columns import Columns
 
 T = TypeVar("T")
 
 
 class Artifact(NamedTuple):
-    """A delivered file. `document` is None where no check needs it parsed. A deleted one has no digest."""
+    """A delivered file. `document` is None where no check needs it parsed. A deleted one has no digest.
+
+    `documents` has one for each way in which the task's checks read it.
+    """
 
     path: str
     file: File
     sha256: str
     document: Document | None
+    documents: Mapping[Hashable, Document] = MappingProxyType({})
 
 
 class Confirmed(NamedTuple):
@@ -40,17 +45,6 @@ Confirmer = Callable[[str, Sequence[Artifact], bytes], Confirmed]
 
 def nobody(check_id: str, artifacts: Sequence[Artifact], signers: bytes) -> Confirmed:
     return Confirmed()
-
-
-class Input(NamedTuple):
-    """One `[inputs.<name>]`."""
-
-    path: str
-    from_change: bool
-    format: str
-    options: ReadOptions
-    at: Location
-    columns: Columns
 
 
 class Sources(NamedTuple):
@@ -71,6 +65,8 @@ class Sources(NamedTuple):
     landed: Files | None = None
     host: Host = Host()
     judges_change: bool = False
+    # All that is looked at by the checks which read the artifact as this one does.
+    locations: tuple[Location, ...] = ()
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Work that a task's artifacts share, as long as their parameters are the same."""
@@ -123,6 +119,31 @@ class Sources(NamedTuple):
 
         return self.shared(("matching", pattern), None, find)
 
+    def listed(self, pattern: str, from_change: bool = False) -> list[str]:
+        """The regular files that one of an input's patterns names, in order."""
+        files = self.change if from_change else self.base
+
+        def find() -> list[str]:
+            found = (path for path in files.paths() if globs.matches(pattern, path))
+            kept = (path for path in found if not leaves_out(pattern, self.claim(path)))
+            return sorted(path for path in kept if isinstance(files.get(path), File))
+
+        return (
+            self.shared(("listed", pattern, from_change), None, find) if globs.is_glob(pattern) else [pattern]
+        )
+
+    def files_of(self, source: Input) -> list[str]:
+        """A pattern that matches nothing is an error, since every rule would hold for no rows."""
+        if not source.many:
+            return [source.path]
+        found: list[str] = []
+        for pattern in source.patterns:
+            if not (paths := self.listed(pattern, source.from_change)):
+                where = "in the change" if source.from_change else self.where
+                raise self.broken(f"it reads {pattern}, which matches no file {where}", source.from_change)
+            found += paths
+        return list(dict.fromkeys(found))
+
     def digest(self, path: str, from_change: bool = False) -> str:
         return self.shared(("digest", path, from_change), None, lambda: self.file(path, from_change).sha256())
 
@@ -132,12 +153,11 @@ class Sources(NamedTuple):
         try:
             return formats.read(data, name, options._replace(max_bytes=self.limits.max_bytes, is_input=True))
         except BadData as error:
-            raise self.broken(
-                f"{_place(path, error.line)} is not valid {name}: {error}", from_change
-            ) from error
+            problem = f"{place_in(path, error.line)} is not valid {formats.label(name)}: {error}"
+            raise self.broken(problem, from_change) from error
 
     def document(self, name: str, structured: bool = True) -> Document:
-        source = self.inputs[name]
+        source = self.single(name)
         options = source.options._replace(structured=structured)
         return self.shared(
             ("input", name, structured),
@@ -155,19 +175,19 @@ class Sources(NamedTuple):
         except BadData:
             return None
 
-    def table(self, name: str, at: Location | None, columns: Columns) -> Table:
-        """An input's rows, converted to `columns`. A trusted row that does not fit is an error."""
-        document, source = self.document(name), self.inputs[name]
-        table, findings = extract(document, source.at if at is None else at, columns, beside=source.columns)
-        if findings.shown:
-            first = findings.shown[0]
-            place = locations.parse(first.at or "$")
+    def text(self, source: Input, path: str) -> str:
+        """The characters of one of an input's files, whatever its format."""
+        name = formats.packed_as(path, formats.SOURCE)
+        return str(self.parse(path, name, source.options, source.from_change).text)
+
+    def single(self, name: str) -> Input:
+        source = self.inputs[name]
+        if source.many or source.listing:
             raise self.broken(
-                f"{_place(source.path, document.positions([place])[place].line)}: {first.message}",
-                source.from_change,
+                f"a check needs the input {name} as one file, so it can have neither paths nor as"
             )
-        return table
+        return source
 
 
-def _place(path: str, line: int | None) -> str:
+def place_in(path: str, line: int | None) -> str:
     return f"{path}:{line}" if line else path

@@ -29,19 +29,47 @@ FORMATS = {
     "markdown": Format(("md", "markdown"), "markdown_format"),
     "xlsx": Format(("xlsx", "xlsm"), "xlsx_format", binary=True),
     "po": Format(("po", "pot"), "po_format", binary=True),
+    "parquet": Format(("parquet",), "parquet_format", binary=True),
     "text": Format(("txt",), "text_format"),
 }
+# Ways to read a file that a check chooses, and no manifest names.
+SOURCE, PROSE, MARKDOWN_PROSE = "source", "prose", "markdown prose"
+_READERS = FORMATS | {
+    SOURCE: Format((), "text_format", "_source"),
+    PROSE: Format((), "prose_format"),
+    MARKDOWN_PROSE: Format((), "prose_format", "_markdown"),
+}
+# It ends a file's name, and so the name of that file's format, as in "csv.gz".
+GZIP = ".gz"
 
 
-def format_of(path: str) -> str | None:
-    extension = path.rpartition(".")[2].lower() if "." in path else ""
-    return next((name for name, known in FORMATS.items() if extension in known.extensions), None)
+def format_of(path: str, declared: str | None = None) -> str | None:
+    _, dot, extension = path.lower().removesuffix(GZIP).rpartition(".")
+    named = (name for name, known in FORMATS.items() if dot and extension in known.extensions)
+    name = declared or next(named, None)
+    return name and packed_as(path, name)
+
+
+def packed_as(path: str, name: str) -> str:
+    return name + GZIP if path.lower().endswith(GZIP) else name
+
+
+def label(name: str) -> str:
+    """The format that messages and reason codes name."""
+    name = name.removesuffix(GZIP)
+    return name if name in FORMATS else "text"
 
 
 def read(data: bytes, name: str, options: ReadOptions) -> Document:
     """Parse `data`, or raise BadData."""
+    if name.endswith(GZIP):
+        from receipt_checker.formats.gzip_layer import unpack
+
+        unpacked = read(unpack(data, options.max_bytes), name.removesuffix(GZIP), options)
+        unpacked.format = name
+        return unpacked
     reader = _function(name, "read")
-    source, remark = (data, None) if FORMATS[name].binary else decode(data, options.encoding)
+    source, remark = (data, None) if _READERS[name].binary else decode(data, options.encoding)
     try:
         document: Document = reader(source, options)
     except BadData as error:
@@ -56,6 +84,10 @@ def read(data: bytes, name: str, options: ReadOptions) -> Document:
 
 def write(value: Any, name: str, like: Document) -> bytes:
     """Bytes that read back as `value`, under the options that `like` was read with."""
+    if name.endswith(GZIP):
+        from receipt_checker.formats.gzip_layer import pack
+
+        return pack(write(value, name.removesuffix(GZIP), like))
     written: str | bytes = _function(name, "write")(value, like)
     return (
         written if isinstance(written, bytes) else written.encode(like.options.encoding or "utf-8", "replace")
@@ -64,5 +96,5 @@ def write(value: Any, name: str, like: Document) -> bytes:
 
 @cache
 def _function(name: str, verb: str) -> Any:
-    known = FORMATS[name]
+    known = _READERS[name]
     return getattr(import_module(f"{__name__}.{known.module}"), verb + known.variant)

@@ -51,6 +51,7 @@ def write(value: Any, like: Document) -> str:
     writer.writerow(like.columns)
     for row in value:
         writer.writerow([grid.cell_text(row.get(name), like.options) for name in like.columns])
+    writer.writerows(grid.stand_in_footer(like))
     return stream.getvalue()
 
 
@@ -111,7 +112,13 @@ def _table(text: str, delimiter: str, options: ReadOptions) -> grid.Grid:
 
 def _where_splitting_can_start(text: str, delimiter: str, options: ReadOptions) -> int | None:
     """With no quoting to undo, a long file can simply be split, once its header is behind."""
-    if len(text) < 2 * _SAMPLE or options.trim or '"' in text or not delimiter.isascii():
+    if (
+        len(text) < 2 * _SAMPLE
+        or options.trim
+        or options.footer_rows
+        or '"' in text
+        or not delimiter.isascii()
+    ):
         return None
     past_header = len(_first_rows(text, delimiter, options)) == grid.HEADER_SEARCH_ROWS
     return (text.find("\n", _SAMPLE) + 1 or None) if past_header else None

@@ -14,11 +14,32 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_SIGNATURES = {
+    b"\x1f\x8b": "gzip, which is unpacked only under a name that ends in .gz",
+    b"PK\3\4": "a zip archive or a workbook",
+    b"PAR1\x15": "Parquet",
+    b"\xd0\xcf\x11\xe0": "an old Office document",
+    b"\x89PNG": "a PNG picture",
+    b"\xff\xd8\xff": "a JPEG picture",
+    b"\x7fELF": "a program",
+    b"SQLite format 3\0": "an SQLite database",
+}
 _UTF8_LETTER = rb"[\xc2-\xdd][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}"
+
+
+class Binary(BadData):
+    """Bytes that are text in no encoding."""
+
+    @classmethod
+    def of(cls, data: bytes) -> "Binary":
+        kind = next((f" ({name})" for start, name in _SIGNATURES.items() if data.startswith(start)), "")
+        return cls(f"it is a binary file{kind}, and not text")
 
 
 def decode(data: bytes, encoding: str | None) -> tuple[str, str | None]:
     """The text, and a remark if its encoding had to be inferred."""
+    if data.startswith(tuple(_SIGNATURES)):
+        raise Binary.of(data)
     marked = next((name for mark, name in _MARKS if data.startswith(mark)), None)
     if named := marked or encoding:
         return _decode(data, named), None
@@ -26,7 +47,9 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str | None]:
         return _decode(data, wide), "read as UTF-16"
     try:
         return data.decode("utf-8"), None
-    except UnicodeDecodeError:
+    except UnicodeDecodeError as error:
+        if b"\0" in data:
+            raise Binary.of(data) from error
         # Mostly real UTF-8 is a damaged file, and not an older encoding.
         rest, letters = re.subn(_UTF8_LETTER, b"", data)
         legacy = letters < len(rest.translate(None, bytes(range(128))))
@@ -51,6 +74,8 @@ def _decode(data: bytes, encoding: str) -> str:
     try:
         return data.decode(encoding)
     except UnicodeError as error:
+        if re.search("[\0-\7]", data[:4096].decode(encoding, "replace")):
+            raise Binary.of(data) from error
         offset = getattr(error, "start", 0)
         line = data.count(b"\n", 0, offset) + 1
         problem = f"byte {offset} is not {encoding} text: save the file as UTF-8"

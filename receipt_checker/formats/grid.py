@@ -10,6 +10,7 @@ from typing import Any
 
 from receipt_checker.errors import BadData
 from receipt_checker.formats.document import Document, Position
+from receipt_checker.formats.footers import totals_hint, without_footer
 from receipt_checker.formats.headers import Row, filled, imitated, names_found
 from receipt_checker.formats.headers import fold as fold
 from receipt_checker.formats.locations import Location
@@ -72,7 +73,7 @@ def build(
     def line(index: int) -> int | None:
         return position(index, None).line
 
-    rows = iter(source)
+    rows = without_footer(source, options.footer_rows) if options.footer_rows else iter(source)
     head = _head(rows, options)
     top = _header_index(head, options, line)
     body = Body(head[top], top + 1, line)
@@ -95,6 +96,8 @@ def build(
     grid = Grid(columns, options, locate)
     if skipped := sum(1 for row in head[:top] if filled(row)):
         grid.remarks.append(f"{count(skipped, 'row')} above the header read as a title")
+    if options.footer_rows:
+        grid.remarks.append(f"{count(options.footer_rows, 'row')} at the end read as a footer")
     return grid
 
 
@@ -139,7 +142,7 @@ class Body:
         if len(row) < width or filled(row[width:]):
             problem = f"this row has {count(len(row), 'cell')}, but the header has {width}"
             hint = f" (if the file is misread, {settled_by('delimiter or read.header_row')})"
-            raise BadData(problem + hint, self._line(origin))
+            raise BadData(problem + (totals_hint(row) or hint), self._line(origin))
 
 
 def _trimmed(cell: Any) -> Any:
@@ -210,6 +213,11 @@ def _column_indexes(
             raise BadData(f"the column {title!a} looks like {show(twin)}, but is not: rename it", line())
         indexes[name] = index
     return indexes
+
+
+def stand_in_footer(like: Grid) -> list[list[str]]:
+    """Rows for a writer to end with, so that no row of data is taken for the footer."""
+    return [["Total", *[""] * (len(like.columns) - 1)]] * like.options.footer_rows
 
 
 def cell_text(cell: Any, options: ReadOptions) -> str:

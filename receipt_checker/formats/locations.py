@@ -1,4 +1,4 @@
-"""Singular JSONPath: `$`, `$.a.b`, `$.a[0]` and `$['a b']`."""
+"""Singular JSONPath: `$`, `$.a.b`, `$.a[0]` and `$['a b']`. Where rows are meant, also `$.a[*].b`."""
 
 import re
 import unicodedata
@@ -8,25 +8,43 @@ from typing import Any
 Location = tuple[str | int, ...]
 
 ABSENT: Any = object()
+# The step [*].
+EVERY = -1
 
 _NAME = r"[^\W\d][\w-]*"
 _STEP = re.compile(
-    rf"""\.({_NAME})|\[([0-9]{{1,18}})\]|\['((?:[^'\\]|\\.)*)'\]|\["((?:[^"\\]|\\.)*)"\]""", re.S
+    rf"""\.({_NAME})|\[([0-9]{{1,18}}|\*)\]|\['((?:[^'\\]|\\.)*)'\]|\["((?:[^"\\]|\\.)*)"\]""", re.S
 )
 
 
-def parse(text: str) -> Location:
+def parse(text: str, plural: bool = False) -> Location:
     text = unicodedata.normalize("NFC", text)
     steps: list[str | int] = []
     position = 1
     while match := _STEP.match(text, position):
         name, index, single, double = match.groups()
         quoted = single if double is None else double
-        steps.append(int(index) if index else name or re.sub(r"(?s)\\(.)", r"\1", quoted))
+        if index:
+            steps.append(EVERY if index == "*" else int(index))
+        else:
+            steps.append(name or re.sub(r"(?s)\\(.)", r"\1", quoted))
         position = match.end()
     if not text.startswith("$") or position != len(text):
         raise ValueError(f"{text!r} is not a location; write $, $.name, $.name[0] or $['a name']")
+    if EVERY in steps and not plural:
+        raise ValueError(f"{text!r} has [*], but must be the location of one value")
     return tuple(steps)
+
+
+def parse_rows(text: str) -> Location:
+    """Where arrays of rows are. `$.rows[*]`, which names the rows themselves, says the same as `$.rows`."""
+    location = parse(text, plural=True)
+    return location[:-1] if location[-1:] == (EVERY,) else location
+
+
+def holder(location: Location) -> Location:
+    """The one value that holds all that a location stands for."""
+    return location[: location.index(EVERY)] if EVERY in location else location
 
 
 def spell(location: Location) -> str:
@@ -37,7 +55,7 @@ def find(value: Any, location: Location) -> Any:
     """The value at a location, or ABSENT."""
     for step in location:
         if isinstance(step, int):
-            if not isinstance(value, list) or step >= len(value):
+            if not isinstance(value, list) or not 0 <= step < len(value):
                 return ABSENT
         elif not isinstance(value, dict) or step not in value:
             return ABSENT
@@ -56,7 +74,7 @@ def leaves(value: Any, location: Location = ()) -> Iterator[tuple[Location, Any]
 
 def _spell_step(step: str | int) -> str:
     if isinstance(step, int):
-        return f"[{step}]"
+        return "[*]" if step == EVERY else f"[{step}]"
     if re.fullmatch(_NAME, step):
         return f".{step}"
     return "['" + step.replace("\\", "\\\\").replace("'", "\\'") + "']"

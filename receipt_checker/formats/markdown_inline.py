@@ -44,7 +44,7 @@ class Inline:
         """The words without emphasis, backticks or link targets. Markup that says more stays as written."""
         if not _MARKUP.search(source) or self._meaningful_markup(source):
             return source
-        return "".join(map(_shown, self.tokens(source))).strip()
+        return "".join(map(shown, self.tokens(source))).strip()
 
     def unclear_markup(self, source: str) -> str | None:
         """What keeps the cell from showing as plain text, if anything does."""
@@ -63,7 +63,7 @@ class Inline:
         return next((name for name, pattern in _EXTENSIONS.items() if re.search(pattern, bare)), None)
 
 
-def _shown(token: Any) -> str:
+def shown(token: Any) -> str:
     if token.type == "html_inline":
         return "\n" if re.fullmatch(r"(?i)<br\s*/?>", token.content) else ""
     return f"![{token.content}]" if token.type == "image" else str(token.content)

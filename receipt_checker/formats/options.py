@@ -29,6 +29,23 @@ SCHEMA: dict[str, Any] = {
         },
         "sheet": {"type": "string", "description": "The workbook sheet that holds the table."},
         "heading": {"type": "string", "description": "The Markdown heading above the table."},
+        "footer_rows": {
+            "type": "integer",
+            "minimum": 0,
+            "maximum": 2**20,
+            "description": "How many rows at the table's end are not data.",
+        },
+        "strip": {
+            "description": "Signs and units that may stand around a number, such as $ and %.",
+            "type": "array",
+            "items": {
+                "title": "a unit, with no digit, sign or bracket",
+                "type": "string",
+                "pattern": "^[^-+0-9()., ][^-+0-9()]*$",
+            },
+        },
+        "documents": {"type": "boolean", "description": "Read a YAML stream as the array of its documents."},
+        "tags": {"enum": ["refuse", "ignore"], "description": "For YAML tags such as !Ref."},
     },
 }
 
@@ -49,6 +66,10 @@ class ReadOptions(NamedTuple):
     header_row: int | None = None
     sheet: str | None = None
     heading: str | None = None
+    footer_rows: int = 0
+    strip: tuple[str, ...] = ()
+    documents: bool = False
+    tags: str = "refuse"
     names: frozenset[str] = frozenset()
     structured: bool = True
     is_input: bool = False
@@ -61,8 +82,10 @@ class ReadOptions(NamedTuple):
                 b"\0\0\0\0".decode(codecs.lookup(table["encoding"]).name, "replace")
             except (LookupError, ValueError) as error:
                 raise ValueError(f"{table['encoding']!r} is not a known encoding") from error
-        row = table.get("header_row")
-        return cls(**{**table, "nulls": tuple(table.get("nulls", ("",))), "header_row": row and int(row)})
+        fields = {key: tuple(value) if isinstance(value, list) else value for key, value in table.items()}
+        # TOML may write a whole number as 3.0.
+        counts: Any = {key: int(table[key]) for key in ("header_row", "footer_rows") if key in table}
+        return cls(**(fields | counts))
 
 
 def settled_by(option: str) -> str:

@@ -44,6 +44,20 @@ def number(text: str, mark: str | None) -> Decimal:
     return value
 
 
+def without_units(text: str, units: Iterable[str]) -> str:
+    """`-$5`, `($5)` and `5 %` with only the number and its sign."""
+    unit = "|".join(re.escape(_tidy(unit)) for unit in sorted(units, key=len, reverse=True))
+    text = re.sub(rf"\A([-+(]?) ?(?:{unit}) ?", r"\1", _tidy(text))
+    return re.sub(rf" ?(?:{unit})([-)]?)\Z", r"\1", text)
+
+
+def has_unit(text: str) -> bool:
+    """Whether this is one number with a currency or a unit beside it."""
+    unit = r"[^\d\s.,()+-]{1,4}"
+    number = r"[-+(]?[0-9][0-9., ']{0,40}"
+    return bool(re.fullmatch(rf"[-+(]?{unit} ?{number}\)?|{number}{unit}\)?", _tidy(text)))
+
+
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The mark that these cells prove, as 12,5 and 1,234.5 do and 1,234 does not."""
     return _proven(_number_readings(cell) for cell in cells if "," in cell or "." in cell)

@@ -58,6 +58,8 @@ def write(value: Any, like: Document) -> bytes:
     book.active.append(list(like.columns))
     for row in value:
         book.active.append([row.get(name) for name in like.columns])
+    for row in grid.stand_in_footer(like):
+        book.active.append(row)
     stream = io.BytesIO()
     book.save(stream)
     return stream.getvalue()

@@ -14,8 +14,15 @@ from receipt_checker.formats import bounds
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.locations import Location
 from receipt_checker.formats.normal import compose, repeated_key
-from receipt_checker.formats.options import ReadOptions
-from receipt_checker.formats.yaml_scalars import TAG, line_of, refuse_disputed, value_of
+from receipt_checker.formats.options import ReadOptions, settled_by
+from receipt_checker.formats.yaml_scalars import (
+    TAG,
+    drop_foreign_tag,
+    foreign_tag,
+    line_of,
+    refuse_disputed,
+    value_of,
+)
 from receipt_checker.formats.yaml_syntax import LOADER, note, refuse_misread
 from receipt_checker.limits import MAX_ALIAS_TEXT, MAX_ALIAS_VALUES, MAX_DEPTH
 from receipt_checker.values import canonical, show, to_json
@@ -30,7 +37,7 @@ def read(text: str, options: ReadOptions) -> Document:
     try:
         value = _Builder(text, (), options).document()
         # After the builder, whose limits keep a hostile file from the scanner.
-        refuse_misread(text, value)
+        refuse_misread(text, value if options.documents else [value])
         return Document(value, find_lines, options)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
@@ -41,7 +48,8 @@ def read(text: str, options: ReadOptions) -> Document:
 
 def write(value: Any, like: Document) -> str:
     """JSON is YAML, except that YAML writes an astral character as one escape, not two."""
-    text = to_json(value, indent="  ") + "\n"
+    documents = value if like.options.documents and isinstance(value, list) else [value]
+    text = "---\n".join(to_json(document, indent="  ") + "\n" for document in documents)
     pair = r"\\\\|(\\ud[89ab]..\\ud[c-f]..)"
     return re.sub(pair, lambda found: _astral(found[1]) if found[1] else found[0], text)
 
@@ -66,7 +74,7 @@ class _Builder:
         self.lines: dict[Location, int] = {}
         self._events: Iterator[Any] = iter(LOADER(text).get_event, None)
         self._wanted = wanted
-        self._is_input = options.is_input
+        self._options = options
         self._says_1_1 = False
         self._anchors: dict[str, _Anchored] = {}
         # For each key that other parsers read as a number, a boolean or null: that value.
@@ -75,16 +83,33 @@ class _Builder:
         self._aliased_values = self._aliased_characters = 0
 
     def document(self) -> Any:
+        if self._options.documents:
+            return self._stream()
         documents: list[Any] = []
-        for event in self._events:
-            if isinstance(event, yaml.DocumentStartEvent):
-                if documents:
-                    raise BadData("it holds more than one YAML document", line_of(event))
-                self._says_1_1 = event.version == (1, 1)
-                documents.append(self._node(next(self._events), ()))
+        for start in self._starts():
+            if documents:
+                problem = f"it holds more than one YAML document ({settled_by('documents')})"
+                raise BadData(problem, line_of(start))
+            documents.append(self._node(next(self._events), ()))
         if not documents:
             raise BadData("it is empty", 1)
         return documents[0]
+
+    def _stream(self) -> list[Any]:
+        documents: list[Any] = []
+        for _ in self._starts():
+            root = next(self._events)
+            # Templates and a closing --- leave documents with nothing in them.
+            if root.start_mark.index != root.end_mark.index or not isinstance(root, yaml.ScalarEvent):
+                documents.append(self._node(root, (len(documents),)))
+        return documents
+
+    def _starts(self) -> Iterator[Any]:
+        for event in self._events:
+            if isinstance(event, yaml.DocumentStartEvent):
+                self._says_1_1 = event.version == (1, 1)
+                self._anchors.clear()
+                yield event
 
     def _node(self, event: Any, place: Location) -> Any:
         if place in self._wanted:
@@ -105,14 +130,16 @@ class _Builder:
 
     def _content(self, event: Any, place: Location) -> Any:
         self._values += 1
+        if self._options.tags == "ignore":
+            drop_foreign_tag(event)
         if isinstance(event, yaml.ScalarEvent):
             self._characters += len(event.value)
-            if not self._is_input:
+            if not self._options.is_input:
                 refuse_disputed(event, self._says_1_1)
             return value_of(event)
         kind = "map" if isinstance(event, yaml.MappingStartEvent) else "seq"
         if event.tag not in (None, "!", TAG + kind):
-            raise BadData(f"a {kind} with the tag {event.tag} is not plain data", line_of(event))
+            raise foreign_tag(f"a {kind}", event)
         self._reach(len(place) + 1, event)
         if kind == "map":
             return self._mapping(place)

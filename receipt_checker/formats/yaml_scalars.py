@@ -7,6 +7,7 @@ from typing import Any
 from receipt_checker.errors import BadData
 from receipt_checker.formats import bounds
 from receipt_checker.formats.normal import compose
+from receipt_checker.formats.options import settled_by
 from receipt_checker.values import show
 
 TAG = "tag:yaml.org,2002:"
@@ -16,6 +17,7 @@ _TAGGED_TYPES = {
     TAG + "bool": (bool,),
     TAG + "null": (type(None),),
 }
+_CORE_TAGS = {"!", *_TAGGED_TYPES, *(TAG + name for name in ("str", "timestamp", "map", "seq"))}
 _WORDS = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
     **dict.fromkeys(("true", "True", "TRUE"), True),
@@ -47,8 +49,20 @@ def value_of(event: Any) -> Any:
         return compose(event.value)
     value = _plain(event)
     if type(value) not in _TAGGED_TYPES.get(event.tag, ()):
-        raise BadData(f"{show(event.value)} with the tag {event.tag} is not plain data", line_of(event))
+        raise foreign_tag(show(event.value), event)
     return value
+
+
+def foreign_tag(subject: str, event: Any) -> BadData:
+    hint = "" if event.tag in _CORE_TAGS else f" ({settled_by('tags')})"
+    return BadData(f"{subject} with the tag {event.tag} is not plain data{hint}", line_of(event))
+
+
+def drop_foreign_tag(event: Any) -> None:
+    """Have a node with an application's own tag read as if it had none."""
+    if event.tag is not None and event.tag not in _CORE_TAGS:
+        is_quoted = bool(getattr(event, "style", None))
+        event.tag, event.implicit = None, (not is_quoted, is_quoted)
 
 
 def refuse_disputed(event: Any, says_1_1: bool) -> None:

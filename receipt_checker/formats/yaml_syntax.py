@@ -22,9 +22,9 @@ _ROOT_BLOCK = r"(?<!\S)[|>][-+]?(?:[1-9][-+]?\s|\s++(?<=[\r\n])#)"
 _SUSPECTS = (r"\?(?<!\w\?)[^ \t\r\n]", r"[&*][\w-]++[?:%@`]", r":(?<![^\s\[{,?]:)[^ \t\r\n]")
 
 
-def refuse_misread(text: str, value: Any) -> None:
-    """`value` is what libyaml read from `text`."""
-    if isinstance(value, str) and (block := re.search(_ROOT_BLOCK, text)):
+def refuse_misread(text: str, documents: list[Any]) -> None:
+    """`documents` are what libyaml read from `text`."""
+    if any(isinstance(value, str) for value in documents) and (block := re.search(_ROOT_BLOCK, text)):
         problem = "the indentation of a block that is the whole document: quote the text"
         raise BadData(f"YAML parsers disagree on {problem}", line_at(text, block.start()))
     if _may_be_misread(text):

@@ -25,3 +25,10 @@ def compile_pattern(pattern: str, option: str) -> "Pattern":
         raise ValueError(
             f"{option}: {pattern!r} is not an RE2 pattern: {cause} (RE2 has no lookaround or backreferences)"
         ) from error
+
+
+def compile_for_lines(pattern: str, option: str, ignore_case: bool = False) -> "Pattern":
+    """A pattern for a whole text, in which ^ and $ stand for the ends of each line."""
+    # First as it was written, so that an error quotes that.
+    compile_pattern(pattern, option)
+    return compile_pattern(("(?mi)" if ignore_case else "(?m)") + pattern, option)

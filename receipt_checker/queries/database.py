@@ -9,6 +9,8 @@ from functools import partial
 from typing import Any
 
 from receipt_checker.errors import BadData, MissingExtra
+from receipt_checker.evidence.input_rows import documents, table_of
+from receipt_checker.evidence.inputs import PATH_COLUMN
 from receipt_checker.evidence.sources import Sources
 from receipt_checker.formats.grid import Grid, fold
 from receipt_checker.formats.options import ReadOptions
@@ -16,7 +18,7 @@ from receipt_checker.limits import MIB, Limits
 from receipt_checker.queries import digits, guard, relations, spelling, text
 from receipt_checker.queries.relations import ARTIFACT, Relation
 from receipt_checker.queries.syntax import Refused
-from receipt_checker.tables.columns import Columns
+from receipt_checker.tables.columns import Column, Columns
 from receipt_checker.values import EXACT, is_number
 
 _FETCHED_AT_ONCE = 50_000
@@ -112,9 +114,10 @@ def load_inputs(connection: Any, query: guard.Outline, sources: Sources) -> dict
 def input_rows(name: str, sources: Sources) -> Relation:
     def read() -> Relation:
         source = sources.inputs[name]
-        table = sources.table(name, None, source.columns)
-        rest = relations.all_cells(sources.document(name), source.at, without=source.columns)
-        return relations.relation(table, source.columns, rest)
+        columns = {**source.columns, PATH_COLUMN: Column("string")} if source.many else source.columns
+        table = table_of(sources, name, None, columns)
+        rest = relations.all_cells(documents(sources, name).values(), source.at, without=columns)
+        return relations.relation(table, columns, rest)
 
     return sources.shared(("relation", name), sources.inputs[name].path, read)
 
@@ -180,7 +183,7 @@ def _fetch(cursor: Any, sources: Sources, columns: Columns) -> Grid:
     found: dict[str, list[Any]] = {}
     for title, kind, *_ in cursor.description:
         name = declared.get(fold(title), title)
-        if str(kind) in ("DOUBLE", "FLOAT") and (name not in columns or columns[name].tolerance is None):
+        if str(kind) in ("DOUBLE", "FLOAT") and not _takes_floats(columns.get(name)):
             raise sources.broken(
                 f"its query returns {name} as floating point, which is not exact; "
                 "avoid division and avg, or give the column a tolerance"
@@ -194,6 +197,10 @@ def _fetch(cursor: Any, sources: Sources, columns: Columns) -> Grid:
         for values, cells in zip(found.values(), zip(*rows, strict=True), strict=True):
             values += map(_plain_value, cells)
     return Grid(found, ReadOptions(nulls=(), decimal="."))
+
+
+def _takes_floats(column: Column | None) -> bool:
+    return column is not None and (column.tolerance, column.relative_tolerance) != (None, None)
 
 
 def _plain_value(value: Any) -> Any:

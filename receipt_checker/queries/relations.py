@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from receipt_checker.errors import BadData
+from receipt_checker.findings import Findings
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.grid import Grid
-from receipt_checker.formats.locations import Location, find
+from receipt_checker.formats.locations import Location
 from receipt_checker.limits import MIB
 from receipt_checker.queries.syntax import quoted
 from receipt_checker.tables.columns import Columns, Table
+from receipt_checker.tables.gathering import Gathered
 from receipt_checker.values import plain, show, to_json
 
 ARTIFACT = "artifact"
@@ -39,10 +41,23 @@ def relation(table: Table, columns: Columns, rest: Mapping[str, list[Any]]) -> R
         if name.lower() not in taken and "\0" not in name:
             taken.add(name.lower())
             kinds[name], found[name] = _inferred(values)
-    return Relation(Table(found, table.length), kinds)
+    return Relation(table._replace(columns=found), kinds)
 
 
-def all_cells(document: Document, at: Location, without: Columns) -> dict[str, list[Any]]:
+def all_cells(documents: Iterable[Document], at: Location, without: Columns) -> dict[str, list[Any]]:
+    """The columns of these files, end to end. One that a file lacks, in any letter case, is null there."""
+    found: dict[str, tuple[str, list[Any]]] = {}
+    length = 0
+    for document in documents:
+        for name, cells in _own_cells(document, at, without).items():
+            _, column = found.setdefault(name.lower(), (name, []))
+            if len(column) <= length:
+                column += [None] * (length - len(column)) + cells
+        length += document.length if isinstance(document, Grid) else len(_rows(document, at))
+    return {name: cells + [None] * (length - len(cells)) for name, cells in found.values()}
+
+
+def _own_cells(document: Document, at: Location, without: Columns) -> dict[str, list[Any]]:
     names = [name for name in _names(document, at) if name not in without]
     if len(names) > _MAX_COLUMNS and not isinstance(document, Grid):
         raise BadData(f"the rows have more than {_MAX_COLUMNS:,} different columns")
@@ -51,7 +66,7 @@ def all_cells(document: Document, at: Location, without: Columns) -> dict[str, l
 
 def named_cells(document: Document, at: Location, wanted: list[str]) -> dict[str, list[Any]]:
     """The `wanted` columns, in any letter case. An empty array has every column."""
-    if not wanted or (not isinstance(document, Grid) and not find(document.value, at)):
+    if not wanted or (not isinstance(document, Grid) and not _rows(document, at)):
         return {name: [] for name in wanted}
     names, found = _names(document, at), {}
     for name in wanted:
@@ -64,17 +79,21 @@ def named_cells(document: Document, at: Location, wanted: list[str]) -> dict[str
     return found
 
 
+def _rows(document: Document, at: Location) -> list[Any]:
+    return Gathered(document.value, at, Findings()).rows
+
+
 def _names(document: Document, at: Location) -> list[str]:
     if isinstance(document, Grid):
         return list(document.columns)
-    return list(dict.fromkeys(chain.from_iterable(find(document.value, at))))
+    return list(dict.fromkeys(chain.from_iterable(_rows(document, at))))
 
 
 def _cells(document: Document, at: Location, name: str) -> list[Any]:
     if isinstance(document, Grid):
         nulls = {None, *document.options.nulls}
         return [None if cell in nulls else str(cell) for cell in document.columns[name]]
-    return [row.get(name) for row in find(document.value, at)]
+    return [row.get(name) for row in _rows(document, at)]
 
 
 def _inferred(values: list[Any]) -> tuple[str, list[Any]]:

@@ -116,11 +116,17 @@ class Reader:
                 return spellings.day(text, self._date_order)
             if self._decimal_mark == "." and _PLAIN_NUMBER.fullmatch(text):
                 return Decimal(text)
-            return spellings.number(text, self._decimal_mark)
+            return spellings.number(self._bare(text), self._decimal_mark)
         except BadData as error:
             if self._untyped and text.strip().lower() in _NULL_WORDS:
                 raise BadData(f"{error} (if it means no value, {settled_by('nulls')})") from error
+            if kind in ("integer", "decimal") and spellings.has_unit(self._bare(text)):
+                raise BadData(f"{error} (if a unit belongs there, {settled_by('strip')})") from error
             raise
+
+    def _bare(self, number: str) -> str:
+        units = self._document.options.strip
+        return spellings.without_units(number, units) if units else number
 
     def _texts(self, *kinds: str) -> Iterator[str]:
         for kind, cells in self._declared.values():
@@ -131,10 +137,10 @@ class Reader:
     def _decimal_mark(self) -> str | None:
         if self._document.options.decimal:
             return self._document.options.decimal
-        texts = list(self._texts("integer", "decimal"))
+        texts = list(map(self._bare, self._texts("integer", "decimal")))
         in_doubt = isinstance(self._document, Grid) and self._document.point_may_group
         # In a column of whole numbers, 1.000 is more likely a thousand than one.
-        in_doubt = in_doubt or any(text[-4:-3] == "." for text in self._texts("integer"))
+        in_doubt = in_doubt or any(text[-4:-3] == "." for text in map(self._bare, self._texts("integer")))
         if in_doubt or any("," in text or text.count(".") > 1 for text in texts):
             return spellings.decimal_mark(
                 text for text in texts if len(text) <= MAX_DIGITS and "e" not in text.lower()

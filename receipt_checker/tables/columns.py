@@ -1,6 +1,6 @@
 """Declared columns, and taking a table of typed values out of a document."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import date
 from operator import itemgetter
@@ -9,14 +9,15 @@ from typing import Any, NamedTuple
 from receipt_checker.errors import BadData, OverLimit
 from receipt_checker.findings import Findings
 from receipt_checker.formats.document import Document
+from receipt_checker.formats.footers import totals_hint
 from receipt_checker.formats.grid import Grid, as_rows
-from receipt_checker.formats.locations import ABSENT, Location, find, spell
+from receipt_checker.formats.locations import Location, holder, spell
 from receipt_checker.formats.normal import compose
 from receipt_checker.results import Finding
 from receipt_checker.tables import cells
-from receipt_checker.values import Number, brief, count, is_number, show
+from receipt_checker.tables.gathering import INVALID_ROWS, Gathered, Lone, require_members
+from receipt_checker.values import EXACT, Number, brief, count, is_number, show
 
-INVALID_ROWS = "invalid_rows"
 NUMERIC = ("integer", "decimal")
 
 _TYPE = {"enum": ["string", "integer", "decimal", "boolean", "date"]}
@@ -35,12 +36,18 @@ SCHEMA: dict[str, Any] = {
                 "max": {"type": ["number", "string"]},
                 "nullable": {"type": "boolean"},
                 "tolerance": {"type": "number", "minimum": 0},
+                "relative_tolerance": {"type": "number", "minimum": 0, "exclusiveMaximum": 1},
             },
         },
         "else": _TYPE,
     },
 }
 COLUMNS = {"$ref": "#/$defs/columns"}
+INHERIT = {
+    "description": "The columns that rows take from the objects around them.",
+    "type": "array",
+    "items": {"type": "string"},
+}
 
 
 class Column(NamedTuple):
@@ -51,16 +58,37 @@ class Column(NamedTuple):
     max: Any = None
     nullable: bool = False
     tolerance: Number | None = None
+    relative_tolerance: Number | None = None
+    inherited: bool = False
+
+    @property
+    def is_loose(self) -> bool:
+        return bool(self.tolerance or self.relative_tolerance)
+
+    def margin(self, expected: Number) -> Number:
+        """How far a value may be from this one."""
+        if not self.relative_tolerance:
+            return self.tolerance or 0
+        return max(self.tolerance or 0, EXACT.multiply(self.relative_tolerance, expected).copy_abs())
 
 
 Columns = Mapping[str, Column]
 
 
 class Table(NamedTuple):
-    """Rows of typed values, stored by column."""
+    """Rows of typed values, stored by column. `gathered` knows where they were, unless at the root."""
 
     columns: dict[str, list[Any]]
     length: int
+    gathered: Gathered | None = None
+
+    def row_place(self, index: int) -> Location:
+        return self.gathered.place(index) if self.gathered else (index,)
+
+    def place(self, index: int, name: str, column: Column) -> Location:
+        row = self.row_place(index)
+        source = self.gathered.inherited_from(row[:-1], name) if self.gathered and column.inherited else None
+        return source or (*row, name)
 
     def row(self, index: int) -> dict[str, Any]:
         return {name: values[index] for name, values in self.columns.items()}
@@ -70,11 +98,23 @@ def parse_columns(table: Mapping[str, Any]) -> Columns:
     return {compose(name): _parse_column(name, spec) for name, spec in table.items()}
 
 
+def inheriting(columns: Columns, names: Iterable[str], at: Location) -> Columns:
+    """`columns`, of which `names` come from the objects around the rows at `at`."""
+    marked = dict(columns)
+    for name in map(compose, names):
+        if name not in columns:
+            raise ValueError(f"inherit: {name!r} must be one of the columns")
+        if not at:
+            raise ValueError("inherit: nothing is around the rows at $, so it needs at")
+        marked[name] = columns[name]._replace(inherited=True)
+    return marked
+
+
 def _parse_column(name: str, spec: str | dict[str, Any]) -> Column:
     if isinstance(spec, str):
         return Column(spec)
     kind, bounds = spec["type"], {key: spec[key] for key in ("min", "max") if key in spec}
-    if "tolerance" in spec and kind not in NUMERIC:
+    if spec.keys() & {"tolerance", "relative_tolerance"} and kind not in NUMERIC:
         raise ValueError(f"columns.{name}: only a number can have a tolerance")
     if kind == "date" and not any(map(is_number, bounds.values())):
         try:
@@ -85,9 +125,7 @@ def _parse_column(name: str, spec: str | dict[str, Any]) -> Column:
         raise ValueError(f"columns.{name}: min and max must be numbers on a number, or dates on a date")
     if len(bounds) == 2 and bounds["min"] > bounds["max"]:
         raise ValueError(f"columns.{name}: min is above max, so nothing could pass")
-    return Column(
-        kind, bounds.get("min"), bounds.get("max"), spec.get("nullable", False), spec.get("tolerance")
-    )
+    return Column(**(spec | bounds))
 
 
 def extract(
@@ -96,26 +134,37 @@ def extract(
     columns: Columns,
     max_rows: int | None = None,
     beside: Columns | None = None,
+    lone: bool = False,
 ) -> tuple[Table, Findings]:
-    """The rows at `at`. The table is usable only if there are no findings.
+    """The rows at `at` or, if `lone`, the one object. The table is usable only if there are no findings.
 
     `beside` are other declared columns, whose cells may show how the file spells numbers and dates.
     """
     findings = Findings()
-    raw = _raw_table(document, at, {**(beside or {}), **columns}, columns, findings)
+    if isinstance(document, Grid) and not (at or lone):
+        raw = _grid_table(document, {**(beside or {}), **columns}, columns, findings)
+    else:
+        gathered = (Lone if lone else Gathered)(document.value, at, findings)
+        raw = Table({}, 0) if findings.shown else _tree_table(gathered, columns, document.has_null, findings)
     if max_rows is not None and raw.length > max_rows:
         message = f"{spell(at)} has {count(raw.length, 'row')}, but at most {max_rows:,} are allowed"
-        findings.add(Finding(INVALID_ROWS, message, spell(at), max_rows, raw.length))
+        findings.add(Finding(INVALID_ROWS, message, spell(holder(at)), max_rows, raw.length))
     if findings.shown:
         return raw, findings
     kinds = {name: column.type for name, column in {**(beside or {}), **columns}.items()}
     reader = cells.Reader(document, {name: (kinds[name], values) for name, values in raw.columns.items()})
     typed = {}
     for name, column in columns.items():
-        complain = _complainer(findings, at, name, column, raw.columns[name])
+        complain = _complainer(findings, document, raw, name, column)
         typed[name] = reader.convert(raw.columns[name], column.type, column.nullable, complain)
-        _check_range(typed[name], column, complain)
-    return Table(typed, raw.length), findings
+        check_range(typed[name], column, complain)
+    return raw._replace(columns=typed), findings
+
+
+def has_column(document: Document, table: Table, name: str) -> bool:
+    """Whether the rows that `table` was taken from have this column, declared or not."""
+    rows = table.gathered.rows if table.gathered else [getattr(document, "columns", ())]
+    return any(name in row for row in rows)
 
 
 def typed_value(document: Document, columns: Columns) -> Any:
@@ -134,59 +183,54 @@ def _as_json(value: Any) -> Any:
     return value.isoformat() if isinstance(value, date) else value
 
 
-def _raw_table(
-    document: Document, at: Location, wanted: Columns, needed: Columns, findings: Findings
-) -> Table:
-    if isinstance(document, Grid) and not at:
-        for name in needed:
-            if name not in document.columns:
-                message = f"there is no column {show(name)}; the header has {show(list(document.columns))}"
-                findings.add(Finding(INVALID_ROWS, message, "$", name, brief(list(document.columns))))
-        return Table(
-            {name: document.columns[name] for name in wanted if name in document.columns}, document.length
-        )
-    rows = find(document.value, at)
-    if not isinstance(rows, list):
-        seen = "is missing" if rows is ABSENT else f"is {show(rows)}"
-        observed = None if rows is ABSENT else brief(rows)
-        message = f"{spell(at)} {seen}, but should be an array of rows"
-        findings.add(Finding(INVALID_ROWS, message, spell(at), "an array of rows", observed))
-        return Table({}, 0)
+def _grid_table(grid: Grid, wanted: Columns, needed: Columns, findings: Findings) -> Table:
+    for name in needed:
+        if name not in grid.columns:
+            message = f"there is no column {show(name)}; the header has {show(list(grid.columns))}"
+            findings.add(Finding(INVALID_ROWS, message, "$", name, brief(list(grid.columns))))
+    return Table({name: grid.columns[name] for name in wanted if name in grid.columns}, grid.length)
+
+
+def _tree_table(gathered: Gathered, columns: Columns, has_null: bool, findings: Findings) -> Table:
+    required = [name for name, column in columns.items() if has_null or not column.nullable]
+    own = [name for name, column in columns.items() if not column.inherited]
+    found = _members(gathered, own, [name for name in required if name in own], findings)
+    for name in columns:
+        if name not in own:
+            found[name] = gathered.inherited(name, name in required, findings)
+    return Table({} if findings.shown else found, len(gathered.rows), gathered)
+
+
+def _members(
+    gathered: Gathered, names: list[str], required: list[str], findings: Findings
+) -> dict[str, list[Any]]:
+    rows = gathered.rows
     if set(map(type, rows)) <= {dict}:
-        try:
-            return Table({name: list(map(itemgetter(name), rows)) for name in needed}, len(rows))
-        except KeyError:
-            pass
-    required = [name for name, column in needed.items() if document.has_null or not column.nullable]
-    _check_members(rows, at, required, findings)
-    return Table(
-        {} if findings.shown else {name: [row.get(name) for row in rows] for name in needed}, len(rows)
-    )
-
-
-def _check_members(rows: list[Any], at: Location, required: list[str], findings: Findings) -> None:
-    for index, row in enumerate(rows):
-        lacking = [name for name in required if name not in row] if isinstance(row, dict) else None
-        if lacking != [] and findings.wants(INVALID_ROWS):
-            place = spell((*at, index))
-            problem = (
-                f"has no {', '.join(map(show, lacking))}" if lacking else f"is {show(row)}, not an object"
-            )
-            findings.add(Finding(INVALID_ROWS, f"{place} {problem}", place, required, brief(row)))
+        with suppress(KeyError):
+            return {name: list(map(itemgetter(name), rows)) for name in names}
+    require_members(gathered, required, findings)
+    return {} if findings.shown else {name: [row.get(name) for row in rows] for name in names}
 
 
 def _complainer(
-    findings: Findings, at: Location, name: str, column: Column, raw: list[Any]
+    findings: Findings, document: Document, raw: Table, name: str, column: Column
 ) -> Callable[[int, BadData], None]:
     def complain(index: int, error: BadData) -> None:
         code = "over_limit" if isinstance(error, OverLimit) else INVALID_ROWS
         if findings.wants(code):
-            place = spell((*at, index, name))
+            place, cell = spell(raw.place(index, name, column)), raw.columns[name][index]
             joint = "and" if code == "over_limit" else "which"
-            message = f"{place} is {show(raw[index])}, {joint} {error}"
-            findings.add(Finding(code, message, place, _describe(column), brief(raw[index])))
+            message = f"{place} is {show(cell)}, {joint} {error}{footer_hint(document, index)}"
+            findings.add(Finding(code, message, place, _describe(column), brief(cell)))
 
     return complain
+
+
+def footer_hint(document: Document, index: int) -> str:
+    """The end of a message about a row, if that is a table's last and is labelled as totals."""
+    if not isinstance(document, Grid) or index != document.length - 1:
+        return ""
+    return totals_hint([column[index] for column in document.columns.values()])
 
 
 def _describe(column: Column) -> str:
@@ -194,7 +238,7 @@ def _describe(column: Column) -> str:
     return ", ".join([column.type, *(f"{word} {bound}" for word, bound in bounds if bound is not None)])
 
 
-def _check_range(values: list[Any], column: Column, complain: Callable[[int, BadData], None]) -> None:
+def check_range(values: list[Any], column: Column, complain: Callable[[int, BadData], None]) -> None:
     if column.min is None and column.max is None:
         return
 

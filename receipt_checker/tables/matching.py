@@ -45,10 +45,10 @@ def repeats(table: Table, key: Sequence[str]) -> Iterator[tuple[int, int]]:
             yield index, first[value]
 
 
-def agree(column: Column, left: Any, right: Any) -> bool:
-    if not column.tolerance or left is None or right is None:
-        return bool(left == right)
-    return bool(EXACT.subtract(left, right).copy_abs() <= column.tolerance)
+def agree(column: Column, observed: Any, expected: Any) -> bool:
+    if not column.is_loose or observed is None or expected is None:
+        return bool(observed == expected)
+    return bool(EXACT.subtract(observed, expected).copy_abs() <= column.margin(expected))
 
 
 def equal_by_key(observed: Table, expected: Table, key: Sequence[str]) -> bool:
@@ -70,7 +70,7 @@ def unmatched(observed: Table, expected: Table, columns: Columns) -> tuple[list[
     """The indexes of the rows on each side that have no partner on the other."""
     if observed.columns == expected.columns:
         return [], []
-    if any(column.tolerance for column in columns.values()):
+    if any(column.is_loose for column in columns.values()):
         return _unmatched_within_tolerance(observed, expected, columns)
     left, right = keys(observed, list(columns)), keys(expected, list(columns))
     left_set, right_set = set(left), set(right)
@@ -114,7 +114,7 @@ def _surplus(rows: list[Any], available: Counter[Any]) -> list[int]:
 def _unmatched_within_tolerance(
     observed: Table, expected: Table, columns: Columns
 ) -> tuple[list[int], list[int]]:
-    loose = [name for name, column in columns.items() if column.tolerance]
+    loose = [name for name, column in columns.items() if column.is_loose]
     exact = [name for name in columns if name not in loose]
     groups: dict[Any, tuple[list[Any], list[Any]]] = defaultdict(lambda: ([], []))
     for side, table in enumerate((observed, expected)):
@@ -122,26 +122,24 @@ def _unmatched_within_tolerance(
         for index, (identity, values) in enumerate(zip(keys(table, exact), numbers, strict=True)):
             nulls = tuple(value is None for value in values)
             groups[identity, nulls][side].append((tuple(value or 0 for value in values), index))
-    tolerances = [columns[name].tolerance for name in loose]
+    tolerant = [columns[name] for name in loose]
     extra: list[int] = []
     missing: list[int] = []
     with localcontext(EXACT):
         for left, right in groups.values():
-            extra += _sweep(sorted(left), right, tolerances, missing)
+            extra += _sweep(sorted(left), right, tolerant, missing)
     return sorted(extra), sorted(missing)
 
 
-def _sweep(left: list[Any], right: list[Any], tolerances: list[Any], missing: list[int]) -> list[int]:
+def _sweep(left: list[Any], right: list[Any], columns: list[Column], missing: list[int]) -> list[int]:
     """Give each row the lowest partner that fits. With one tolerant column, that finds the most pairs."""
     right.sort(reverse=True)
     extra = []
     for values, index in left:
-        while right and right[-1][0][0] < values[0] - tolerances[0]:
+        while right and right[-1][0][0] + columns[0].margin(right[-1][0][0]) < values[0]:
             missing.append(right.pop()[1])
         for back in range(1, min(len(right), _SEARCH_WINDOW if len(values) > 1 else 1) + 1):
-            if all(
-                abs(a - b) <= limit for a, b, limit in zip(values, right[-back][0], tolerances, strict=True)
-            ):
+            if all(map(agree, columns, values, right[-back][0])):
                 del right[-back]
                 break
         else:

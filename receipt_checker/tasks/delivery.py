@@ -1,5 +1,6 @@
 """The implicit `artifact` check: a delivered path is a regular file, within the limits, that parses."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from receipt_checker.formats.document import Document
 from receipt_checker.limits import Limits
 from receipt_checker.results import Finding
 from receipt_checker.tasks.task import Task
+from receipt_checker.tasks.views import View
 from receipt_checker.trees import Trees
 
 CONTENT_MISSING = "lfs_content_missing"
@@ -25,7 +27,8 @@ class Delivery(NamedTuple):
 
     @property
     def remarks(self) -> list[str]:
-        return self.artifact.document.remarks if self.artifact and self.artifact.document else []
+        documents = self.artifact.documents.values() if self.artifact else ()
+        return [remark for document in documents for remark in document.remarks]
 
 
 def receive(task: Task, path: str, files: Files, limits: Limits) -> Delivery:
@@ -49,10 +52,15 @@ def _receive(task: Task, path: str, files: Files, limits: Limits) -> Delivery:
     except ContentMissing as error:
         problem = Finding(CONTENT_MISSING, f"{error.message} {error.advice}", path=path)
         return Delivery(path, Artifact(path, file, file.sha256(), None), problem)
-    parsed = _parse(task, path, data, limits)
-    if isinstance(parsed, Finding):
-        return Delivery(path, Artifact(path, file, sha256(data), None), replace(parsed, at="$", path=path))
-    return Delivery(path, Artifact(path, file, sha256(data), parsed))
+    artifact, values = Artifact(path, file, sha256(data), None), task.values_in(path) or {}
+    documents: dict[Hashable, Document] = {}
+    for view in (view for view in task.views if view.takes_in(path, values)):
+        parsed = _parse(task, view, path, data, limits)
+        if isinstance(parsed, Finding):
+            return Delivery(path, artifact, replace(parsed, at="$", path=path))
+        if parsed:
+            documents[view] = parsed
+    return Delivery(path, artifact._replace(documents=documents))
 
 
 def changed_file(path: str, trees: Trees, limits: Limits) -> Delivery:
@@ -73,28 +81,49 @@ def _too_large(path: str, file: File, limits: Limits) -> Delivery:
 
 
 def format_name(task: Task, path: str) -> str | None:
-    return task.format or formats.format_of(path)
+    return formats.format_of(path, task.format)
 
 
 def _refused(path: str, code: str, message: str) -> Delivery:
     return Delivery(path, None, Finding(code, message, path=path))
 
 
-def _parse(task: Task, path: str, data: bytes, limits: Limits) -> Document | Finding | None:
-    name = format_name(task, path)
-    # Code and its fixtures are for the task's command to judge, unless the manifest names a format.
-    if not task.parses and (name in (None, "text") or (task.format is None and task.runs_code)):
+def _reading(task: Task, view: View, path: str) -> str | None:
+    """The name of the reader for this view of a file, or None if it is not to be parsed."""
+    name, form = format_name(task, path) or formats.packed_as(path, "text"), view.viewpoint.form
+    if form == "source":
+        return formats.packed_as(path, formats.SOURCE)
+    if form == "prose":
+        is_page = formats.label(name) == "markdown"
+        return formats.packed_as(path, formats.MARKDOWN_PROSE if is_page else formats.PROSE)
+    if form == "unread":
         return None
-    if name is None and task.options.structured:
+    if view.parses:
+        return name
+    if task.format:
+        is_enforced = any(other.parses and not other.viewpoint.form for other in task.views)
+        return None if task.format == "text" or is_enforced else name
+    # Code and its fixtures are for the task's command to judge, and other checks read a file as they need it.
+    is_opaque = name in ("text", "parquet") or name.endswith(formats.GZIP)
+    return None if is_opaque or task.runs_code or task.parses else name
+
+
+def _parse(task: Task, view: View, path: str, data: bytes, limits: Limits) -> Document | Finding | None:
+    if (name := _reading(task, view, path)) is None:
+        return None
+    if format_name(task, path) is None and view.options.structured:
         return Finding("invalid_report", "its extension names no format that has data, and nor does the task")
-    name = name or "text"
     try:
-        document = formats.read(data, name, task.options._replace(max_bytes=limits.max_bytes))
+        document = formats.read(data, name, view.options._replace(max_bytes=limits.max_bytes))
     except OverLimit as error:
         return Finding("over_limit", error.message, line=error.line)
     except BadData as error:
-        return Finding(f"invalid_{name}", f"cannot be read as {name}: {error}", line=error.line)
-    if task.names_root_member and not document.is_object:
+        return Finding(
+            f"invalid_{formats.label(name)}",
+            f"cannot be read as {formats.label(name)}: {error}",
+            line=error.line,
+        )
+    if view.names_root_member and not document.is_object:
         observed = "array" if isinstance(document.value, list) else "a single value"
         message = f"the root is {observed.replace('array', 'an array')}, but the task needs an object"
         return Finding("invalid_report", message, expected="object", observed=observed, line=1)

@@ -1,6 +1,7 @@
 """From a manifest's bytes to a task."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
@@ -8,19 +9,18 @@ from typing import Any
 from receipt_checker import globs, params
 from receipt_checker.checks import KINDS
 from receipt_checker.errors import BrokenRules
-from receipt_checker.evidence.check import INPUT_PATH, Check
-from receipt_checker.evidence.sources import Input
+from receipt_checker.evidence.check import INPUT_PATH, Check, Needs
+from receipt_checker.evidence.inputs import Input
 from receipt_checker.files import sha256
-from receipt_checker.formats import format_of, locations
 from receipt_checker.formats.locations import Location
 from receipt_checker.formats.normal import normalise
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.patterns import compile_pattern
-from receipt_checker.tables.columns import Column, Columns, parse_columns
 from receipt_checker.tasks.clashes import clashes, judges_change
 from receipt_checker.tasks.rules_file import RulesFile, nearest
 from receipt_checker.tasks.schemas import ID, task_schema
 from receipt_checker.tasks.task import Lifetime, Step, Task
+from receipt_checker.tasks.views import View, Viewpoint
 from receipt_checker.values import canonical
 
 _NOT_RULES = ("description", "artifacts", "exclude", "lifetime", "may_delete", "receipts")
@@ -43,9 +43,12 @@ def parse_task(path: str, data: bytes) -> Task:
     if problems := [*_bad_artifacts(content), *_bad_params(content), *clashes(content)]:
         raise file.error(*problems)
     steps = _steps(file)
-    tables = _tables(steps)
-    names = {*tables.get((), ()), *(name for step in steps for name in step.check.needs.names)}
-    structured = any(step.check.needs.reads == "data" for step in steps)
+    views = list(dict.fromkeys(step.view for step in steps))
+    plain = Viewpoint(options=_options(file, content, ()))
+    default = next((view for view in views if view.viewpoint == plain), View(plain, ()))
+    # A format that the task names is enforced, even if every check takes the file as text.
+    if "format" in content and all(view.viewpoint.form for view in views):
+        views.append(default)
     return Task(
         id=task_id(path),
         path=path,
@@ -59,10 +62,11 @@ def parse_task(path: str, data: bytes) -> Task:
         may_delete=content.get("may_delete", False),
         optional_receipts=content["receipts"] == "optional" if "receipts" in content else None,
         format=content.get("format"),
-        options=_options(file, content, ())._replace(names=frozenset(names), structured=structured),
+        options=default.options,
         inputs=_inputs(file, steps),
         steps=steps,
-        tables=tables,
+        views=tuple(views),
+        tables=default.tables,
         digest=_digest(content),
     )
 
@@ -97,7 +101,7 @@ def _bad_params(content: dict[str, Any]) -> Iterator[tuple[Location, str]]:
 
 
 def _steps(file: RulesFile) -> tuple[Step, ...]:
-    steps: list[Step] = []
+    checks: list[Check] = []
     problems: list[tuple[Location, str]] = []
     taken = {"artifact"}
     for index, options in enumerate(file.content["check"]):
@@ -106,20 +110,61 @@ def _steps(file: RulesFile) -> tuple[Step, ...]:
             problems.append((("check", index), f"the id {check_id!r} is taken; give this check its own id"))
         taken.add(check_id)
         try:
-            check = KINDS[options["kind"]](check_id, options)
+            checks.append(KINDS[options["kind"]](check_id, options))
         except ValueError as error:
             problems.append(_blame(index, options, str(error)))
-        else:
-            allowed = options.get("on_unknown") == "allow"
-            steps.append(Step(check_id, _criterion(file, options, check), allowed, check, options))
     if problems:
         raise file.error(*problems)
-    return tuple(steps)
+    return tuple(
+        Step(
+            options.get("id", options["kind"]),
+            _criterion(file, options, check),
+            options.get("on_unknown") == "allow",
+            check,
+            options,
+            view,
+        )
+        for options, check, view in zip(file.content["check"], checks, _views(file, checks), strict=True)
+    )
+
+
+def _views(file: RulesFile, checks: list[Check]) -> list[View]:
+    viewpoints = [_viewpoint(file, index, check.needs) for index, check in enumerate(checks)]
+    needs = defaultdict(list)
+    for viewpoint, check in zip(viewpoints, checks, strict=True):
+        needs[viewpoint].append(check.needs)
+    views = {viewpoint: View(viewpoint, needs[viewpoint]) for viewpoint in needs}
+    return [views[viewpoint] for viewpoint in viewpoints]
+
+
+def _viewpoint(file: RulesFile, index: int, needs: Needs) -> Viewpoint:
+    content, place = file.content, ("check", index)
+    own = content["check"][index]
+    if needs.reads == "bytes":
+        for key in sorted(own.keys() & {"artifact", "read"}):
+            raise file.error(
+                ((*place, key), f"a {own['kind']} check takes the task's files whole; remove it")
+            )
+    if "artifact" in own:
+        pattern, *claims = (
+            params.as_glob(text, content.get("params", ()))
+            for text in (own["artifact"], *content["artifacts"])
+        )
+        if not any(globs.overlap(pattern, claim) for claim in claims):
+            raise file.error(
+                ((*place, "artifact"), "it can match none of the task's artifacts; give the whole path")
+            )
+    # The task's own `read` is parsed first, so that a fault in it is blamed on its line.
+    options = _options(file, content, ())
+    if "read" in own:
+        options = _options(file, {"read": content.get("read", {}) | own["read"]}, place)
+    return Viewpoint(own.get("artifact"), options, needs.form)
 
 
 def _criterion(file: RulesFile, options: dict[str, Any], check: Check) -> str:
     declared = file.content.get("inputs", {})
-    path = next((declared[name]["path"] for name in check.needs.inputs if name in declared), "")
+    source: Any = next((declared[name] for name in check.needs.inputs if name in declared), {})
+    path = source.get("path") or ", ".join(source.get("paths", ()))
     return str(options.get("criterion", check.criterion.replace(INPUT_PATH, path)))
 
 
@@ -128,17 +173,6 @@ def _blame(index: int, options: dict[str, Any], problem: str) -> tuple[Location,
     prefix, _, text = problem.partition(": ")
     steps = prefix.split(".", 1)
     return (("check", index, *steps), text) if text and steps[0] in options else (("check", index), problem)
-
-
-def _tables(steps: tuple[Step, ...]) -> dict[Location, Columns]:
-    """Each column as it is first declared, without the limits, which stay with the check that set them."""
-    tables: dict[Location, dict[str, Column]] = {}
-    for step in steps:
-        for place, columns in step.check.needs.tables.items():
-            for name, column in columns.items():
-                tables.setdefault(place, {}).setdefault(name, column._replace(min=None, max=None))
-            tables.setdefault(place, {})
-    return dict(tables)
 
 
 def _options(file: RulesFile, owner: dict[str, Any], place: Location) -> ReadOptions:
@@ -163,16 +197,8 @@ def _inputs(file: RulesFile, steps: tuple[Step, ...]) -> dict[str, Input]:
 
 def _input(file: RulesFile, name: str, options: dict[str, Any], steps: tuple[Step, ...]) -> Input:
     place = ("inputs", name)
+    names = frozenset[str]().union(*(step.check.needs.inputs.get(name, ()) for step in steps))
     try:
-        at, columns = locations.parse(options.get("at", "$")), parse_columns(options.get("columns", {}))
+        return Input.parse(options, _options(file, options, place), names)
     except ValueError as error:
         raise file.error((place, str(error))) from error
-    names = frozenset(columns).union(*(step.check.needs.inputs.get(name, ()) for step in steps))
-    return Input(
-        path=options["path"],
-        from_change=options.get("source") == "change",
-        format=options.get("format") or format_of(options["path"]) or "text",
-        options=_options(file, options, place)._replace(names=names),
-        at=at,
-        columns=columns,
-    )

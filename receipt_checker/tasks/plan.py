@@ -1,6 +1,6 @@
 """A plan: a task, the paths that it is to judge as one, and every file that it will read to do so."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, Final, Generic
@@ -8,7 +8,8 @@ from typing import Any, Final, Generic
 from receipt_checker import globs, params
 from receipt_checker.errors import BrokenSource, ContentMissing
 from receipt_checker.evidence.check import Read, Role
-from receipt_checker.evidence.sources import Confirmer, Input, Sources, nobody
+from receipt_checker.evidence.inputs import Input, leaves_out
+from receipt_checker.evidence.sources import Confirmer, Sources, nobody
 from receipt_checker.files import Files
 from receipt_checker.formats.locations import Location
 from receipt_checker.results import Finding
@@ -37,8 +38,7 @@ class Plan(Generic[F]):
     def inputs(self) -> Mapping[str, Input]:
         if not (values := self.values):
             return self.task.inputs
-        declared = self.task.inputs.items()
-        return {name: source._replace(path=params.fill(source.path, values)) for name, source in declared}
+        return {name: source.filled(values) for name, source in self.task.inputs.items()}
 
     @cached_property
     def reads(self) -> tuple[Read, ...]:
@@ -53,8 +53,26 @@ class Plan(Generic[F]):
 
     @property
     def delivered(self) -> Paths:
-        """The paths that are read from the change."""
-        return (*self.paths, *(source.path for source in self.inputs.values() if source.from_change))
+        """The paths that are read from the change, and are named outright."""
+        return (*self.paths, *(pattern for pattern in self._from_change if not globs.is_glob(pattern)))
+
+    def changed_inputs(self, changed: Collection[str]) -> list[str]:
+        """Those of these paths that its inputs read from the change. Under a glob, a deleted one counts."""
+        found = [pattern for pattern in self._from_change if pattern in changed]
+        for pattern in filter(globs.is_glob, self._from_change):
+            matching = (path for path in changed if globs.matches(pattern, path))
+            found += (path for path in matching if not leaves_out(pattern, self.task.claim(path)))
+        return found
+
+    def rests_on(self, changed: Collection[str]) -> bool:
+        """Whether it reads any of these paths from the change."""
+        return any(path in changed for path in self.paths) or bool(self.changed_inputs(changed))
+
+    @cached_property
+    def _from_change(self) -> list[str]:
+        return [
+            pattern for source in self.inputs.values() if source.from_change for pattern in source.patterns
+        ]
 
     def obstacles(self, sources: Sources) -> Iterator[Finding]:
         """Why no check can run: the artifact's name is wrong, or leads to a file that is not there."""
@@ -63,11 +81,11 @@ class Plan(Generic[F]):
             message = f"the name should be {' or '.join(self.task.templates)}, where {rules}"
             yield Finding("wrong_path", message, path=self.paths[0])
         for read in (read for read in self.reads if read.role is not Role.EARLIER):
-            named = self.values and read not in self._whole.reads and not globs.is_glob(read.pattern)
+            named = self.values and read not in self._whole.reads
             files, where = (
                 (sources.change, "in the change") if read.from_change else (sources.base, sources.where)
             )
-            if (named or read.from_change) and files.get(read.pattern) is None:
+            if (named or read.from_change) and _is_absent(read, files, sources):
                 message = f"it is judged by {read.pattern}, which is not {where}"
                 yield Finding("missing_input", message, expected=read.pattern, path=self.paths[0])
 
@@ -123,10 +141,11 @@ class Plan(Generic[F]):
         sources = self._whole.sources()
         for name, source in self.task.inputs.items():
             try:
-                if sources.fill(source.path) == source.path:
-                    sources.file(source.path)
+                fixed = [pattern for pattern in source.patterns if sources.fill(pattern) == pattern]
+                for path in sources.files_of(source._replace(patterns=tuple(fixed))) if fixed else ():
+                    sources.file(path)
             except BrokenSource as error:
-                yield ("inputs", name, "path"), error.problem
+                yield ("inputs", name, "paths" if source.many else "path"), error.problem
         for index, step in enumerate(self.task.steps):
             varies = any(
                 read.role is Role.SCHEMA and "*" in read.pattern for read in step.check.reads(sources)
@@ -139,7 +158,8 @@ class Plan(Generic[F]):
                 yield ("check", index), error.problem
 
     def _list_reads(self, sources: Sources) -> Iterator[Read]:
-        yield from (Read(source.path, Role.INPUT, source.from_change) for source in self.inputs.values())
+        for source in self.inputs.values():
+            yield from (Read(pattern, Role.INPUT, source.from_change) for pattern in source.patterns)
         for step in self.task.steps:
             yield from step.check.reads(sources)
 
@@ -161,16 +181,26 @@ class Readers:
 
 def _is_rule(task: Task, read: Read, path: str) -> bool:
     """A task's own artifact is no rule, unless the task judges other files by it too."""
-    if read.from_change:
+    if read.from_change or (read.role is Role.INPUT and leaves_out(read.pattern, task.claim(path))):
         return False
     if task.judges_change:
         return True
     return not task.claim(path) or (read.role is not Role.SUPPORT and task.artifacts != (read.pattern,))
 
 
+def _is_absent(read: Read, files: Files, sources: Sources) -> bool:
+    if globs.is_glob(read.pattern):
+        return read.role is Role.INPUT and not sources.listed(read.pattern, read.from_change)
+    return files.get(read.pattern) is None
+
+
 def _expanded(reads: Iterable[Read], sources: Sources) -> Iterator[Read]:
     for read in reads:
         if read.role is Role.SUPPORT:
             yield from (read._replace(pattern=path) for path in sources.matching(read.pattern))
+        elif read.role is Role.INPUT:
+            yield from (
+                read._replace(pattern=path) for path in sources.listed(read.pattern, read.from_change)
+            )
         elif read.role is not Role.EARLIER:
             yield read

@@ -94,20 +94,24 @@ class Runner:
             deliveries = [receive(task, path, files, sources.limits) for path in plan.paths]
         artifacts = [delivery.artifact for delivery in deliveries if delivery.artifact]
         first = self._artifact_check(deliveries, obstacles if artifacts else [], sources)
-        checks = (first, *self._checks_after(first, task, artifacts, deferred, sources))
+        checks = (first, *self._checks_after(first, plan, artifacts, deferred, sources))
         digests = tuple((item.path, (item.artifact and item.artifact.sha256) or None) for item in deliveries)
         return Result(task.id, digests, checks, is_change=task.judges_change)
 
     def _checks_after(
         self,
         first: CheckResult,
-        task: Task,
-        artifacts: list[Artifact],
+        plan: Plan[Files],
+        delivered: list[Artifact],
         deferred: list[Step],
         sources: Sources,
     ) -> Iterator[CheckResult]:
+        task, paths = plan.task, plan.paths
         stopper = None if first.verdict is Verdict.PASS or first.deferred else first.id
         for step in task.steps:
+            if not (task.together or any(step.view.takes_in(path, sources.params) for path in paths)):
+                continue
+            artifacts = step.view.of(delivered, sources)
             if stopper:
                 reason = f"not evaluated, since the {stopper} check did not pass"
                 outcome = Outcome.unknown(NOT_EVALUATED, reason)
@@ -116,7 +120,7 @@ class Runner:
             else:
                 outcome = self._run(step, artifacts, sources)
                 stopper = step.id if outcome.ends_run else None
-            yield _check_result(step, outcome, artifacts, sources)
+            yield _check_result(step, outcome, artifacts or delivered, sources)
 
     def _deferred(self, task: Task, sources: Sources) -> list[Step]:
         return [step for step in task.steps if not self._prepare(step, sources)]
@@ -132,8 +136,10 @@ class Runner:
         return not step.check.runs_code or self._may_run(step)
 
     def _run(self, step: Step, artifacts: list[Artifact], sources: Sources) -> Outcome:
+        if not artifacts and (pattern := step.view.viewpoint.artifact):
+            return Outcome.failed("missing_artifact", f"no file matches {sources.fill(pattern)}")
         try:
-            return step.check.run(artifacts, sources)
+            return step.check.run(artifacts, step.view.narrowed(sources))
         except ContentMissing:
             if not self._defer_missing_content:
                 raise

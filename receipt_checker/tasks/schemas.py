@@ -5,9 +5,9 @@ from typing import Any
 
 from receipt_checker import params
 from receipt_checker.checks import KINDS
-from receipt_checker.evidence.check import LOCATION, PATH, PATHS, TEXT
+from receipt_checker.evidence.check import PATH, PATHS, ROWS_LOCATION, TEXT
 from receipt_checker.formats import FORMATS, options
-from receipt_checker.tables import columns
+from receipt_checker.tables import columns, listings
 from receipt_checker.tasks.task import Lifetime
 
 DRAFT = "https://json-schema.org/draft/2020-12/schema"
@@ -27,6 +27,8 @@ _EVERY_CHECK = {
     "id": {"title": "letters, digits, ., _ and -", "type": "string", "pattern": f"^{ID}$"},
     "criterion": {**TEXT, "description": "What passing means, as a sentence for people."},
     "on_unknown": {"enum": ["block", "allow"]},
+    "artifact": {**PATH, "description": "A path or a glob: the task's files that it looks at."},
+    "read": {"$ref": "#/$defs/read"},
 }
 
 
@@ -43,10 +45,13 @@ def closed(properties: dict[str, Any], *required: str) -> dict[str, Any]:
 def task_schema() -> dict[str, Any]:
     source = {
         "path": PATH,
+        "paths": {**PATHS, "minItems": 1, "description": "Paths or globs of files that make one table."},
+        "as": listings.SCHEMA,
         "source": {"enum": ["base", "change"], "description": "Where it is read from. The default is base."},
         "format": _FORMAT,
         "read": {"$ref": "#/$defs/read"},
-        "at": LOCATION,
+        "at": ROWS_LOCATION,
+        "inherit": columns.INHERIT,
         "columns": columns.COLUMNS,
     }
     name = {"title": "letters, digits, _ and -", "pattern": "^[A-Za-z_][A-Za-z0-9_-]*$"}
@@ -80,7 +85,7 @@ def task_schema() -> dict[str, Any]:
         },
         "format": _FORMAT,
         "read": {"$ref": "#/$defs/read"},
-        "inputs": {"type": "object", "propertyNames": name, "additionalProperties": closed(source, "path")},
+        "inputs": {"type": "object", "propertyNames": name, "additionalProperties": closed(source)},
         "check": {"type": "array", "minItems": 1, "items": check},
     }
     return {

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 from receipt_checker import globs
 from receipt_checker.evidence.check import Check
-from receipt_checker.evidence.sources import Input
+from receipt_checker.evidence.inputs import Input
 from receipt_checker.formats.locations import Location
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.params import Values, as_glob, bind
 from receipt_checker.tables.columns import Columns
+from receipt_checker.tasks.views import View
 
 
 class Lifetime(StrEnum):
@@ -31,6 +32,7 @@ class Step(NamedTuple):
     unknown_allowed: bool
     check: Check
     options: Mapping[str, Any]
+    view: View
 
     @property
     def is_slow(self) -> bool:
@@ -39,7 +41,10 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """A parsed manifest. `digest` is its rules', and `tables` are all the declared columns, by location."""
+    """A parsed manifest. `digest` is its rules'.
+
+    `options` and `tables` are those of the checks that have no `read` or `artifact` of their own.
+    """
 
     id: str
     path: str
@@ -59,6 +64,7 @@ class Task:
     options: ReadOptions
     inputs: Mapping[str, Input]
     steps: tuple[Step, ...]
+    views: tuple[View, ...]
     tables: Mapping[Location, Columns]
     digest: str
 
@@ -87,11 +93,6 @@ class Task:
     @property
     def has_one_receipt(self) -> bool:
         return self.together and not self.params
-
-    @cached_property
-    def names_root_member(self) -> bool:
-        places = (place for step in self.steps for place in step.check.needs.locations)
-        return any(place and isinstance(place[0], str) for place in places)
 
     @cached_property
     def parses(self) -> bool:

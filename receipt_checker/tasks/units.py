@@ -47,10 +47,11 @@ def called_for(task: Task, base: Files, change: Files) -> set[str]:
     """The artifacts that existing inputs call for, where the inputs' paths give every parameter."""
     instances: list[params.Values] = [{}]
     for source in task.inputs.values():
-        if task.params.keys() & params.names_in(source.path):
-            instances = _joined(
-                instances, _instances(task, source.path, change if source.from_change else base)
-            )
+        for template in source.patterns:
+            if task.params.keys() & params.names_in(template):
+                instances = _joined(
+                    instances, _instances(task, template, change if source.from_change else base)
+                )
     whole = (values for values in instances if values and values.keys() == task.params.keys())
     return set(filter(task.claim, (params.fill(text, values) for values in whole for text in task.templates)))
 
@@ -58,7 +59,7 @@ def called_for(task: Task, base: Files, change: Files) -> set[str]:
 def _instances(task: Task, template: str, files: Files) -> list[params.Values]:
     shape = params.as_glob(template, task.params)
     found = (params.bind(template, path, task.params) for path in files.paths() if globs.matches(shape, path))
-    return list(filter(None, found))
+    return list({frozenset(values.items()): values for values in found if values}.values())
 
 
 def _joined(left: list[params.Values], right: list[params.Values]) -> list[params.Values]:

@@ -2,7 +2,7 @@
 
 from receipt_checker import Report, judge
 from receipt_checker.report import FORMATS, render
-from tests.support.tools import workbook
+from tests.support.tools import parquet, workbook
 
 MANIFEST = """
 version = 1
@@ -40,6 +40,7 @@ SEEDS = {
     "xlsx": workbook(S=[["k", "v", "d"], ["b", 1.5, None]]),
     "po": b'msgid ""\nmsgstr "Plural-Forms: nplurals=1; plural=0;\\n"\n\n#, fuzzy\nmsgctxt "c"\n'
     b'msgid "a"\nmsgid_plural "b"\nmsgstr[0] ""\n"\\303\\251"\n',
+    "parquet": parquet("select 'b' as k, 1.5 as v, date '2026-01-02' as d, [{'x': 0.5::float}] as l"),
     "text": b"text\n",
 }
 

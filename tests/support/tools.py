@@ -6,7 +6,10 @@ import json
 import os
 import shutil
 import subprocess
+import tempfile
+from pathlib import Path
 
+import duckdb
 import openpyxl
 import pytest
 
@@ -44,6 +47,12 @@ def manifest(check, path="a.json", top=""):
 def run(check, artifact, path="a.json", top="", files=None):
     files = {name: as_bytes(content) for name, content in (files or {}).items()}
     return judge(manifest(check, path, top), as_bytes(artifact), files=files)
+
+
+def parquet(query):
+    with tempfile.TemporaryDirectory() as folder, duckdb.connect() as connection:
+        connection.sql(query).write_parquet(f"{folder}/a.parquet")
+        return Path(folder, "a.parquet").read_bytes()
 
 
 def workbook(**sheets):

@@ -30,7 +30,7 @@ def parse(text):
         ('["item"]', '["itm"]', r":15: check\[1\].key: 'itm'"),
         ("min = 0", "min = nan", "not a number"),
         ("min = 0", 'min = "0"', r":17: .*must be numbers"),
-        ('at = "$.rows"', 'at = "$.rows[*]"', "not a location"),
+        ('at = "$.rows"', 'at = "$..rows"', "not a location"),
         ('kind = "total"', 'kind = "total"\nid = "rows"', "'rows' is taken"),
         ('expect.input = "stock"', "expect = {}", "exactly one of"),
         ('expect.input = "stock"', 'match = "subset"', "add expect"),

@@ -1,0 +1,170 @@
+"""`text`: a file's characters equal a string or an input, or hold some patterns and lack others."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import Any, ClassVar, NamedTuple
+
+from receipt_checker.evidence.check import INPUT_PATH, TEXT, Coverage, DocumentCheck, Needs
+from receipt_checker.evidence.sources import Sources
+from receipt_checker.findings import Findings
+from receipt_checker.formats.document import Document, line_at
+from receipt_checker.formats.normal import compose
+from receipt_checker.formats.text_format import split_lines, uniform
+from receipt_checker.patterns import compile_for_lines
+from receipt_checker.results import Finding
+from receipt_checker.values import brief, show
+
+_WRONG = "wrong_text"
+_PATTERNS = {"type": "array", "items": TEXT, "minItems": 1}
+
+
+class _Line(NamedTuple):
+    """A line as it is written, and as it is compared."""
+
+    number: int
+    text: str
+    compared: str
+
+
+class Text(DocumentCheck):
+    """A check of a file as text, whatever its format."""
+
+    OPTIONS: ClassVar[dict[str, Any]] = {
+        "properties": {
+            "equals": {"type": "string", "description": "The whole text."},
+            "of": {**TEXT, "description": "The name of the input that has the text."},
+            "match": {
+                "enum": ["equal", "superset"],
+                "description": "superset: its lines are kept, in order.",
+            },
+            "contains": {**_PATTERNS, "description": "RE2 patterns, each of which must match."},
+            "lacks": {**_PATTERNS, "description": "RE2 patterns, none of which may match."},
+            "ignore": {"type": "array", "items": {"enum": ["case", "padding", "line_order"]}},
+        },
+    }
+    evidence = "$"
+    passed = "the text is as the task asks"
+
+    def __init__(self, check_id: str, options: dict[str, Any]) -> None:
+        _refuse_clashes(options)
+        self.equals: str | None = options.get("equals")
+        self.of: str | None = options.get("of")
+        self.may_grow = options.get("match") == "superset"
+        self.ignore = frozenset(options.get("ignore", ()))
+        self.contains, self.lacks = (
+            {
+                source: compile_for_lines(source, option, "case" in self.ignore)
+                for source in options.get(option, ())
+            }
+            for option in ("contains", "lacks")
+        )
+        self.criterion = "text is as the task asks"
+        if self.of:
+            self.criterion = f"text {'keeps every line of' if self.may_grow else 'equals'} {INPUT_PATH}"
+        self.needs = Needs(reads="text", form="source", inputs={self.of: frozenset()} if self.of else {})
+        self.coverage = Coverage(own_truth=self.of is None)
+
+    def brief(self) -> Iterator[str]:
+        # What it must contain may be the very answer.
+        yield from (f"nothing may match {source}" for source in self.lacks)
+
+    def prepare(self, sources: Sources) -> list[_Line] | None:
+        if self.equals is not None:
+            return self._lines(uniform(compose(sources.fill(self.equals))))
+        if self.of is None:
+            return None
+        source = sources.single(self.of)
+        return sources.shared(self, source.path, lambda: self._lines(sources.text(source, source.path)))
+
+    def inspect(self, document: Document, sources: Sources) -> Findings:
+        text, findings = str(document.text), Findings()
+        if (expected := self.prepare(sources)) is not None:
+            if "line_order" in self.ignore:
+                findings = Findings(_unpaired(self._lines(text), expected, self.may_grow))
+            else:
+                findings = Findings(
+                    (_first_lost if self.may_grow else _first_changed)(self._lines(text), expected)
+                )
+        if "padding" in self.ignore:
+            text = "\n".join(map(str.strip, text.split("\n")))
+        for source, pattern in self.contains.items():
+            if not pattern.search(text):
+                findings.add(Finding(_WRONG, f"nothing matches {source}", expected=source))
+        for source, pattern in self.lacks.items():
+            if found := pattern.search(text):
+                message = f"{show(found.group())} matches {source}, which is not allowed"
+                line = line_at(text, found.start())
+                findings.add(Finding(_WRONG, message, observed=brief(found.group()), line=line))
+        return findings
+
+    def _lines(self, text: str) -> list[_Line]:
+        compared, first = text, 0
+        if "case" in self.ignore:
+            compared = compared.casefold()
+        keys = split_lines(compared)
+        if "padding" in self.ignore:
+            first = compared.count("\n", 0, len(compared) - len(compared.lstrip()))
+            keys = list(map(str.strip, split_lines(compared.strip())))
+        written = enumerate(split_lines(text)[first:], first + 1)
+        return [_Line(number, line, key) for (number, line), key in zip(written, keys, strict=False)]
+
+
+def _refuse_clashes(options: dict[str, Any]) -> None:
+    if not options.keys() & {"equals", "of", "contains", "lacks"}:
+        raise ValueError("it needs one of equals, of, contains and lacks")
+    if options.keys() >= {"equals", "of"}:
+        raise ValueError("equals and of each give the whole text; keep one")
+    if not options.keys() & {"equals", "of"}:
+        if "match" in options:
+            raise ValueError("match has nothing to compare with: add equals or of")
+        if "line_order" in options.get("ignore", ()):
+            raise ValueError("ignore: line_order goes with equals or of")
+
+
+def _first_changed(observed: list[_Line], expected: list[_Line]) -> Iterator[Finding]:
+    """Only the first, since one lost line shifts all the others."""
+    for seen, wanted in zip_longest(observed, expected):
+        if seen is None:
+            message = f"the text ends early, before the line {show(wanted.text)}"
+            yield Finding(_WRONG, message, expected=brief(wanted.text), line=max(len(observed), 1))
+        elif wanted is None:
+            yield _extra(seen)
+        elif seen.compared != wanted.compared:
+            message = f"line {seen.number} is {show(seen.text)}, but should be {show(wanted.text)}"
+            yield Finding(_WRONG, message, None, brief(wanted.text), brief(seen.text), line=seen.number)
+        else:
+            continue
+        return
+
+
+def _first_lost(observed: list[_Line], expected: list[_Line]) -> Iterator[Finding]:
+    remaining, reached = iter(observed), 0
+    for wanted in expected:
+        kept = next((line for line in remaining if line.compared == wanted.compared), None)
+        if kept is None:
+            message = f"line {wanted.number} of the original, {show(wanted.text)}, is lost, changed or moved"
+            yield Finding(
+                _WRONG, message, expected=brief(wanted.text), line=min(reached + 1, len(observed)) or 1
+            )
+            return
+        reached = kept.number
+
+
+def _unpaired(observed: list[_Line], expected: list[_Line], may_grow: bool) -> Iterator[Finding]:
+    for line in _surplus(expected, observed):
+        yield Finding(_WRONG, f"missing line: {show(line.text)}", expected=brief(line.text))
+    if not may_grow:
+        yield from map(_extra, _surplus(observed, expected))
+
+
+def _surplus(lines: list[_Line], others: list[_Line]) -> Iterator[_Line]:
+    available = Counter(line.compared for line in others)
+    for line in lines:
+        available[line.compared] -= 1
+        if available[line.compared] < 0:
+            yield line
+
+
+def _extra(line: _Line) -> Finding:
+    return Finding(_WRONG, f"extra line: {show(line.text)}", observed=brief(line.text), line=line.number)

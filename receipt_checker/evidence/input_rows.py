@@ -1,0 +1,74 @@
+"""An input as a table: the rows of its one file or of many, or a listing of them."""
+
+from receipt_checker.errors import BrokenSource
+from receipt_checker.evidence.inputs import PATH_COLUMN, Input
+from receipt_checker.evidence.sources import Sources, place_in
+from receipt_checker.formats import locations
+from receipt_checker.formats.decoding import Binary
+from receipt_checker.formats.document import Document
+from receipt_checker.formats.locations import Location
+from receipt_checker.tables import listings
+from receipt_checker.tables.columns import Columns, Table, extract, has_column
+
+
+def documents(sources: Sources, name: str) -> dict[str, Document]:
+    """What holds the input's rows, for each of its files."""
+    source = sources.inputs[name]
+    if not (source.many or source.listing):
+        return {source.path: sources.document(name)}
+    return sources.shared(
+        ("inputs", name),
+        source.path,
+        lambda: {path: _document(sources, source, path) for path in sources.files_of(source)},
+    )
+
+
+def table_of(sources: Sources, name: str, at: Location | None, columns: Columns) -> Table:
+    """The input's rows, converted to `columns`. A trusted row that does not fit is an error."""
+    source = sources.inputs[name]
+    located = source if at is None else source._replace(at=at)
+    parts = [_rows(sources, located, *file, columns) for file in documents(sources, name).items()]
+    if len(parts) == 1:
+        return parts[0]
+    joined = {title: [cell for part in parts for cell in part.columns[title]] for title in columns}
+    return Table(joined, sum(part.length for part in parts))
+
+
+def _document(sources: Sources, source: Input, path: str) -> Document:
+    if source.listing == "files":
+        file = sources.file(path, source.from_change)
+        return listings.as_document([listings.file_row(path, file, source.options)])
+    if source.listing == "lines":
+        return listings.as_document(list(listings.line_rows(path, _text(sources, source, path))))
+    return sources.parse(path, source.format_for(path), source.options, source.from_change)
+
+
+def _text(sources: Sources, source: Input, path: str) -> str:
+    try:
+        return sources.text(source, path)
+    except BrokenSource as error:
+        # A picture in a folder of sources has no lines, and must not stop the task.
+        if source.many and isinstance(error.__cause__, Binary):
+            return ""
+        raise
+
+
+def _rows(sources: Sources, source: Input, path: str, document: Document, columns: Columns) -> Table:
+    adds_path = source.many and not source.listing
+    own = {
+        name: column._replace(inherited=name in source.columns and source.columns[name].inherited)
+        for name, column in columns.items()
+        if not (adds_path and name == PATH_COLUMN)
+    }
+    rows, findings = extract(document, source.at, own, beside=source.columns)
+    if findings.shown:
+        first = findings.shown[0]
+        place = locations.parse(first.at or "$")
+        line = document.positions([place])[place].line
+        raise sources.broken(f"{place_in(path, line)}: {first.message}", source.from_change)
+    if adds_path and PATH_COLUMN in columns:
+        if has_column(document, rows, PATH_COLUMN):
+            problem = f"{path} has a column {PATH_COLUMN}, and paths adds one of that name"
+            raise sources.broken(problem, source.from_change)
+        rows.columns[PATH_COLUMN] = [listings.path_cell(path)] * rows.length
+    return rows

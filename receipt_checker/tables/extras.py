@@ -1,0 +1,45 @@
+"""Columns that a file has and its task does not name."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from receipt_checker.findings import Findings
+from receipt_checker.formats.document import Document
+from receipt_checker.formats.grid import Grid
+from receipt_checker.formats.locations import EVERY, Location, find, spell
+from receipt_checker.results import Finding
+from receipt_checker.tables.columns import Table
+from receipt_checker.values import brief, show
+
+SCHEMA: dict[str, Any] = {"enum": ["allow", "fail"], "description": "For a column that no check names."}
+
+
+def extra_columns(
+    document: Document, table: Table, at: Location, declared: Iterable[str], named: Iterable[Location]
+) -> Findings:
+    """One finding for each, where it first appears. `at` is any row, and `named` what the checks look at."""
+    known = {*declared, *_members(at, named)}
+    first: dict[str, Location] = {}
+    if isinstance(document, Grid):
+        first = {name: () for name in document.columns if name not in known}
+    else:
+        for row in map(table.row_place, range(table.length)):
+            for name in find(document.value, row):
+                if name not in known:
+                    first.setdefault(name, (*row, name))
+    findings = Findings()
+    for name, place in first.items():
+        message = f"{spell(place[:-1]) if place else 'the header'} has {show(name)}, which was not asked for"
+        findings.add(Finding("extra_column", message, spell(place), sorted(known), brief(name)))
+    return findings
+
+
+def _members(row: Location, locations: Iterable[Location]) -> Iterator[str]:
+    """The members of the objects at `row` that these locations are at or under."""
+    for place in locations:
+        if len(place) > len(row) and all(map(_may_meet, row, place)):
+            yield str(place[len(row)])
+
+
+def _may_meet(left: str | int, right: str | int) -> bool:
+    return left == right or (isinstance(left, int) and isinstance(right, int) and EVERY in (left, right))

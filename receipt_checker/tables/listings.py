@@ -1,0 +1,49 @@
+"""Files as a table: a row for each of their lines, or for each of them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from receipt_checker import formats, globs
+from receipt_checker.errors import BadData
+from receipt_checker.files import File, sha256
+from receipt_checker.formats.document import Document
+from receipt_checker.formats.options import ReadOptions
+from receipt_checker.formats.text_format import split_lines
+from receipt_checker.tables.columns import Column, Columns
+
+Row = dict[str, Any]
+
+COLUMNS: dict[str, Columns] = {
+    "lines": {"path": Column("string"), "line": Column("integer"), "text": Column("string")},
+    "files": {
+        "path": Column("string"),
+        "size": Column("integer"),
+        "sha256": Column("string"),
+        "executable": Column("boolean"),
+        "text": Column("string", nullable=True),
+    },
+}
+SCHEMA: dict[str, Any] = {"enum": list(COLUMNS), "description": "A row for each line, or for each file."}
+
+
+def path_cell(path: str) -> str:
+    """git allows bytes in a path that are not Unicode."""
+    return globs.composed(path.encode(errors="replace").decode())
+
+
+def line_rows(path: str, text: str) -> Iterator[Row]:
+    name = path_cell(path)
+    return ({"path": name, "line": number, "text": line} for number, line in enumerate(split_lines(text), 1))
+
+
+def file_row(path: str, file: File, options: ReadOptions) -> Row:
+    data, text = file.read(), None
+    with suppress(BadData):
+        text = formats.read(data, formats.SOURCE, options).text
+    details = {"size": len(data), "sha256": sha256(data), "executable": file.executable, "text": text}
+    return {"path": path_cell(path), **details}
+
+
+def as_document(rows: list[Row]) -> Document:
+    return Document(rows, lambda wanted: {}, ReadOptions())

@@ -1,0 +1,81 @@
+"""How a task's checks see its files. Checks with the same `artifact` and `read` share one parse."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from receipt_checker import globs, params
+from receipt_checker.evidence.check import Form, Needs
+from receipt_checker.evidence.sources import Artifact, Sources
+from receipt_checker.formats.locations import Location
+from receipt_checker.formats.options import ReadOptions
+from receipt_checker.tables.columns import Column, Columns
+
+
+class Viewpoint(NamedTuple):
+    """Which files one check looks at, and how it has them read."""
+
+    artifact: str | None = None
+    options: ReadOptions = ReadOptions()
+    form: Form | None = None
+
+
+class View:
+    """A viewpoint, with all that its checks need. `tables` are the declared columns, by location."""
+
+    def __init__(self, viewpoint: Viewpoint, needs: Sequence[Needs]) -> None:
+        self.viewpoint = viewpoint
+        self.tables = _tables(needs)
+        self.locations = tuple(place for need in needs for place in need.locations)
+        self.names_root_member = any(place and isinstance(place[0], str) for place in self.locations)
+        self.parses = any(need.reads != "bytes" for need in needs)
+        self.options = viewpoint.options._replace(
+            names=frozenset(self.tables.get((), ())).union(*(need.names for need in needs)),
+            structured=any(need.reads == "data" for need in needs),
+        )
+
+    def takes_in(self, path: str, values: params.Values) -> bool:
+        pattern = self.viewpoint.artifact
+        return pattern is None or globs.matches(params.fill(pattern, values), path)
+
+    def of(self, artifacts: Sequence[Artifact], sources: Sources) -> list[Artifact]:
+        """The files that it takes in, each with the document that it sees."""
+        return [
+            artifact._replace(document=artifact.documents.get(self))
+            for artifact in artifacts
+            if self.takes_in(artifact.path, sources.params)
+        ]
+
+    def narrowed(self, sources: Sources) -> Sources:
+        return sources._replace(tables=self.tables, locations=self.locations)
+
+
+def weaknesses(views: Sequence[View], templates: Sequence[str]) -> Iterator[tuple[Location, str]]:
+    """Warnings for `lint` of what no check sees."""
+    patterns = [view.viewpoint.artifact for view in views]
+    for template in templates:
+        if not any(pattern is None or globs.covers(pattern, template) for pattern in patterns):
+            yield ("artifacts",), f"{template} can match a file that no check looks at, which then passes"
+    read_whole = {
+        _table_of(view) for view in views if view.options.structured and not view.options.footer_rows
+    }
+    if any(
+        view.options.footer_rows and view.options.structured and _table_of(view) not in read_whole
+        for view in views
+    ):
+        advice = 'add a rows check with read.footer_rows = 0 and match = "superset" that expects them'
+        yield ("check",), f"no check looks at the footer rows, so they can say anything; {advice}"
+
+
+def _table_of(view: View) -> tuple[str | None, ...]:
+    return view.viewpoint.artifact, view.options.sheet, view.options.heading
+
+
+def _tables(needs: Sequence[Needs]) -> Mapping[Location, Columns]:
+    """Each column as it is first declared, without the limits, which stay with the check that set them."""
+    tables: dict[Location, dict[str, Column]] = {}
+    for need in needs:
+        for place, columns in need.tables.items():
+            table = tables.setdefault(place, {})
+            for name, column in columns.items():
+                table.setdefault(name, column._replace(min=None, max=None))
+    return tables

@@ -1,11 +1,12 @@
 """A task's brief: what an agent needs to do it, and none of the values that it is to arrive at."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from receipt_checker.evidence.check import Check
 from receipt_checker.formats import format_of
 from receipt_checker.formats.locations import Location, spell
+from receipt_checker.tables.columns import Columns
 from receipt_checker.tasks.task import Lifetime, Step, Task
 from receipt_checker.trust.boundary import Trust
 
@@ -22,7 +23,6 @@ class Brief(NamedTuple):
     exclude: list[str]
     read: dict[str, Any]
     inputs: list[dict[str, Any]]
-    tables: list[dict[str, Any]]
     checks: list[dict[str, Any]]
     limits: list[str]
     verify: str
@@ -41,10 +41,13 @@ def brief_of(trust: Trust, task_id: str) -> Brief:
         exclude=list(task.exclude),
         read=_changed_fields(task.options, ignored=("names", "structured", "max_bytes")),
         inputs=[
-            {"name": name, "paths": [source.path], "source": "change" if source.from_change else "base"}
+            {
+                "name": name,
+                "paths": list(source.patterns),
+                "source": "change" if source.from_change else "base",
+            }
             for name, source in task.inputs.items()
         ],
-        tables=_tables(task),
         checks=[_check(step) for step in task.steps],
         limits=list(_limits(trust, task)),
         verify=f"receipt-checker verify {task.id}",
@@ -62,18 +65,28 @@ def _format(task: Task, path: str) -> str | None:
     return task.format or format_of(path) if task.parses else None
 
 
-def _tables(task: Task) -> list[dict[str, Any]]:
-    """Each column once, with the limits that any check puts on it."""
-    tables: dict[Location, dict[str, dict[str, Any]]] = defaultdict(dict)
-    for step in task.steps:
-        for at, columns in step.check.needs.tables.items():
-            for name, column in columns.items():
-                tables[at][name] = {"name": name} | _changed_fields(column) | tables[at].get(name, {})
-    return [{"at": spell(at), "columns": list(columns.values())} for at, columns in tables.items()]
-
-
 def _check(step: Step) -> dict[str, Any]:
-    return {"id": step.id, "criterion": step.criterion, "details": list(step.check.brief())}
+    return {
+        "id": step.id,
+        "criterion": step.criterion,
+        "artifact": step.options.get("artifact"),
+        "read": step.options.get("read", {}),
+        "tables": [
+            {
+                "at": spell(at),
+                "columns": [{"name": name, **_changed_fields(columns[name])} for name in columns],
+            }
+            for at, columns in _tables(step.check)
+            if columns
+        ],
+        "details": list(step.check.brief()),
+    }
+
+
+def _tables(check: Check) -> Iterator[tuple[Location, Columns]]:
+    yield from check.needs.tables.items()
+    if figures := check.coverage.figures:
+        yield figures.at, figures.columns
 
 
 def _limits(trust: Trust, task: Task) -> Iterator[str]:

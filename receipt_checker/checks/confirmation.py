@@ -28,7 +28,7 @@ class Confirmation(Check):
             yield "with no signers this is always UNKNOWN, so no delivery can be accepted"
 
     def brief(self) -> Iterator[str]:
-        yield "Only that system can settle this. Until it has, report it as unconfirmed."
+        yield "only that system can settle this; until it has, report it as unconfirmed"
 
     def prepare(self, sources: Sources) -> bytes | None:
         path = self.signers

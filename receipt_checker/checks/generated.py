@@ -43,7 +43,7 @@ class Generated(Check):
         self.needs = Needs(reads="bytes")
 
     def brief(self) -> Iterator[str]:
-        yield f"Do not edit {', '.join(self.outputs)} by hand. Run: {self.program}"
+        yield f"do not edit {', '.join(self.outputs)} by hand; run: {self.program}"
 
     def run(self, artifacts: Sequence[Artifact], sources: Sources) -> Outcome:
         from receipt_checker.programs.workplace import identity

@@ -13,7 +13,7 @@ from receipt_checker.formats.normal import compose
 from receipt_checker.formats.text_format import split_lines, uniform
 from receipt_checker.patterns import compile_for_lines
 from receipt_checker.results import Finding
-from receipt_checker.values import brief, show
+from receipt_checker.values import brief, count, show
 
 _WRONG = "wrong_text"
 _PATTERNS = {"type": "array", "items": TEXT, "minItems": 1}
@@ -66,7 +66,11 @@ class Text(DocumentCheck):
         self.coverage = Coverage(own_truth=self.of is None)
 
     def brief(self) -> Iterator[str]:
+        if self.ignore:
+            yield f"differences in {', '.join(sorted(self.ignore))} are ignored"
         # What it must contain may be the very answer.
+        if self.contains:
+            yield f"it must match {count(len(self.contains), 'pattern')}, which verify names"
         yield from (f"nothing may match {source}" for source in self.lacks)
 
     def prepare(self, sources: Sources) -> list[_Line] | None:

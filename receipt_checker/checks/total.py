@@ -51,6 +51,10 @@ class Total(DocumentCheck):
         if compared and not any(rows.at == self.rows and self.column in rows.columns for rows in compared):
             yield f"no expect covers {self.column}, so any values pass if the total follows them"
 
+    def brief(self) -> Iterator[str]:
+        rows = locations.spell(self.rows)
+        yield f"{locations.spell(self.equals)} is the exact sum of {self.column} over {rows}"
+
     def inspect(self, document: Document, sources: Sources) -> Findings:
         findings = Findings()
         groups = expanded(document.value, self.groups, findings) if self.groups else [()]

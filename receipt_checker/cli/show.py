@@ -35,9 +35,6 @@ def _lines(brief: Brief) -> Iterator[str]:
         "Deliver" if brief.judge == "artifact" else "Judged whenever a change touches", _deliveries(brief)
     )
     yield from _section("Inputs", map(_input, brief.inputs))
-    for table in brief.tables:
-        heading = "Columns" if table["at"] == "$" else f"Columns at {table['at']}"
-        yield from _section(heading, map(_column, table["columns"]))
     yield from _section("Criteria", (line for check in brief.checks for line in _criterion(check)))
     yield from _section("Limits", brief.limits)
     yield from _section("To check it", [brief.verify])
@@ -72,5 +69,11 @@ def _settings(fields: dict[str, Any]) -> list[str]:
     return [name if value is True else f"{name} {show(value)}" for name, value in fields.items()]
 
 
-def _criterion(check: dict[str, Any]) -> list[str]:
-    return [check["criterion"], *(f"  {detail}" for detail in check["details"])]
+def _criterion(check: dict[str, Any]) -> Iterator[str]:
+    yield check["criterion"] + (f", in {check['artifact']}" if check["artifact"] else "")
+    if check["read"]:
+        yield f"  read with {', '.join(_settings(check['read']))}"
+    for table in check["tables"]:
+        yield "  columns:" if table["at"] == "$" else f"  columns at {table['at']}:"
+        yield from (f"    {_column(column)}" for column in table["columns"])
+    yield from (f"  {detail}" for detail in check["details"])

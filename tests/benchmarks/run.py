@@ -72,7 +72,9 @@ def unrelated():
 def size():
     header("Work", "Beside", "Its cost", "The work's cost", "Ratio")
     small, large = (built(workloads.one_among, *size)[0] for size in ((1, 10), (1000, 100_000)))
-    compare("one report among 1,000 tasks and 100,000 files | one task", Job(small, CHECK), Job(large, CHECK), 15)
+    compare(
+        "one report among 1,000 tasks and 100,000 files | one task", Job(small, CHECK), Job(large, CHECK), 15
+    )
     standing, settled = (
         Job(built(workloads.landed_reports, *kind)[0], [*CHECK, "--all"])
         for kind in ((1000, "standing"), (5000, "delivery"))
@@ -80,7 +82,9 @@ def size():
     compare("an audit of 5,000 settled reports | 1,000 standing ones", standing, settled, 15)
     folder, _ = built(workloads.code_change, 10_000, 'kind = "command"\nrun = ["true"]')
     copy = Path(tempfile.mkdtemp(), "copy")
-    checkout = Job(folder, ["git", "checkout-index", "-a", f"--prefix={copy}/"], reset=lambda: shutil.rmtree(copy))
+    checkout = Job(
+        folder, ["git", "checkout-index", "-a", f"--prefix={copy}/"], reset=lambda: shutil.rmtree(copy)
+    )
     compare("a change task on 10,000 files | `git checkout-index -a`", checkout, Job(folder, TIP), 9)
 
 

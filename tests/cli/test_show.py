@@ -22,11 +22,30 @@ inline = { required = ["id"], properties.id.const = "SECRET" }
 kind = "rows"
 columns = { item = "string", units = { type = "integer", min = 0, nullable = true } }
 key = ["item"]
+order = ["units desc"]
 expect.rows = [{ item = "SECRET", units = 4711 }]
 
 [[check]]
 kind = "sql"
 query = "select * from artifact where units <> 4711"
+
+[[check]]
+kind = "total"
+sum = "units"
+equals = "$[0].all"
+
+[[check]]
+kind = "values"
+at = "$[0]"
+artifact = "sales/W1.csv"
+read = { footer_rows = 1 }
+columns = { mean = { type = "decimal", tolerance = 0.5 } }
+expect.rows = [{ mean = 4711 }]
+
+[[check]]
+kind = "text"
+contains = ["SECRET"]
+lacks = ["TODO"]
 """
 POLICY = 'version = 1\nagents.forbid = ["data/**"]'
 
@@ -41,12 +60,17 @@ def test_a_brief_says_what_to_do_and_gives_no_answer(clone):
         "stock: data/stock.csv",
         "units: integer, min 0, nullable",
         "the root needs id",
+        "one row for each item\n    sorted by units desc",
+        "$[0].all is the exact sum of units",
+        "in sales/W1.csv\n    read with footer_rows 1",
+        "columns at $[0]:\n      mean: decimal, tolerance 0.5",
+        "nothing may match TODO",
         "An agent may not change data/**",
         "receipt-checker verify weekly",
         "Completes-Task: weekly",
     ]
     assert [part for part in wanted if part not in text.out] == []
-    assert data.json["tables"][0]["columns"][1] == {
+    assert data.json["checks"][2]["tables"][0]["columns"][1] == {
         "name": "units",
         "type": "integer",
         "min": 0,

@@ -37,7 +37,7 @@ class Command(Check):
 
     def brief(self) -> Iterator[str]:
         if self.patterns:
-            yield f"It runs with {', '.join(self.patterns)} as the base has them."
+            yield f"it runs with {', '.join(self.patterns)} as the base has them"
 
     def reads(self, sources: Sources) -> Iterable[Read]:
         return [Read(sources.fill(pattern), Role.SUPPORT) for pattern in self.patterns]

@@ -57,14 +57,14 @@ class Diff(Check):
 
     def brief(self) -> Iterator[str]:
         if self.only is not None:
-            yield f"Touch only: {', '.join(self.only) or 'nothing'}"
+            yield f"touch only: {', '.join(self.only) or 'nothing'}"
         if self.forbid:
-            yield f"Do not touch: {', '.join(self.forbid)}"
+            yield f"do not touch: {', '.join(self.forbid)}"
         if self.max_lines is not None:
-            yield f"Add and remove at most {count(self.max_lines, 'line')} in all."
-        yield from (f"Add no line that matches: {pattern}" for pattern in self.lacks)
+            yield f"add and remove at most {count(self.max_lines, 'line')} in all"
+        yield from (f"add no line that matches: {pattern}" for pattern in self.lacks)
         for path, places in self.only_at.items():
-            yield f"In {path}, change only: {', '.join(map(locations.spell, places)) or 'the layout'}"
+            yield f"in {path}, change only: {', '.join(map(locations.spell, places)) or 'the layout'}"
 
     def run(self, artifacts: Sequence[Artifact], sources: Sources) -> Outcome:
         return Findings(self._findings(sources)).outcome("it keeps to them")

@@ -13,6 +13,7 @@ from receipt_checker.formats.document import Document
 from receipt_checker.formats.normal import compose
 from receipt_checker.tables import extras, matching, ordering
 from receipt_checker.tables.columns import COLUMNS, INHERIT, Table, extract, inheriting, parse_columns
+from receipt_checker.values import count
 
 _CRITERIA = {"equal": "rows match {}", "subset": "every row is in {}", "superset": "rows include all of {}"}
 
@@ -83,6 +84,12 @@ class Rows(DocumentCheck):
         )
 
     def brief(self) -> Iterator[str]:
+        if self.key:
+            yield f"one row for each {' and '.join(self.key)}"
+        if self.max_rows is not None:
+            yield f"at most {count(self.max_rows, 'row')}"
+        if self.match != "equal":
+            yield "rows may be left out" if self.match == "subset" else "rows may be added"
         if self.in_expected_order:
             yield "the order of the rows counts"
         if self.sorted_by:

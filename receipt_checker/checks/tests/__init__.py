@@ -52,13 +52,13 @@ class Tests(Check):
             yield 'on_unknown also allows a suite that never ran; changed_tests = "allow" does not'
 
     def brief(self) -> Iterator[str]:
-        yield f"The suite is run with: {self.program}"
+        yield f"the suite is run with: {self.program}"
         if self.must_pass:
-            yield f"These must pass, also as the base has them: {', '.join(self.must_pass)}"
+            yield f"these must pass, also as the base has them: {', '.join(self.must_pass)}"
         if self.needs_new_test:
-            yield "Bring a test that fails on the base's code."
+            yield "bring a test that fails on the base's code"
         fate = "is reported, and rules out a claim" if self.allows_changes else "blocks the change"
-        yield f"A test of the base's that is lost, skipped or rewritten in {', '.join(self.patterns)} {fate}."
+        yield f"a test of the base's that is lost, skipped or rewritten in {', '.join(self.patterns)} {fate}"
 
     def prepare(self, sources: Sources) -> bytes | None:
         return sources.file(self.signers).read() if self.signers else None

@@ -13,6 +13,7 @@ from receipt_checker.formats.document import Document
 from receipt_checker.formats.grid import Grid
 from receipt_checker.formats.locations import ABSENT, Location
 from receipt_checker.formats.normal import normalise
+from receipt_checker.params import NAME
 from receipt_checker.results import Finding
 from receipt_checker.tables import cells
 from receipt_checker.tables.columns import typed_value
@@ -44,7 +45,9 @@ class Scope(DocumentCheck):
         self.needs = Needs(locations=places, names=names)
 
     def brief(self) -> Iterator[str]:
-        yield from (f"{locations.spell(place)} has one right value" for place, _ in self.equals)
+        for place, value in self.equals:
+            is_from_path = isinstance(value, str) and re.fullmatch(rf"\{{{NAME}\}}", value)
+            yield f"{locations.spell(place)} {f'is {value}' if is_from_path else 'has one right value'}"
 
     def inspect(self, document: Document, sources: Sources) -> Findings:
         findings = Findings()

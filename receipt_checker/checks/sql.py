@@ -1,6 +1,7 @@
 """`sql`: a query over the artifact and the inputs finds no row that breaks a rule."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -28,6 +29,11 @@ from receipt_checker.values import brief, show
 
 if TYPE_CHECKING:
     from receipt_checker.queries.guard import Outline
+
+# What in a query could give an answer away: a comment, a string in any of its quotings, or a number.
+_VALUE = re.compile(
+    r"--[^\n]*|/\*.*\*/|\b[Ee]'(?:\\.|[^'\\])*'|'[^']*'|(\$\w*\$).*?\1|(?<![\w$])\d[\w.]*", re.DOTALL
+)
 
 
 class Sql(DocumentCheck):
@@ -65,6 +71,9 @@ class Sql(DocumentCheck):
             form: Form = "source" if self.listing == "lines" else "unread"
             self.needs = Needs(reads="text", query=self.query, form=form)
             self.coverage = Coverage(own_truth=True)
+
+    def brief(self) -> Iterator[str]:
+        yield f"this finds no row: {' '.join(_VALUE.sub('?', self.query).split())}"
 
     def prepare(self, sources: Sources) -> "Outline":
         from receipt_checker.queries.database import outline

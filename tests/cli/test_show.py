@@ -12,7 +12,7 @@ inputs.stock.path = "data/stock.csv"
 
 [[check]]
 kind = "scope"
-equals = { "$[0].item" = "SECRET" }
+equals = { "$[0].item" = "SECRET", "$[0].week" = "{week}" }
 
 [[check]]
 kind = "schema"
@@ -27,7 +27,7 @@ expect.rows = [{ item = "SECRET", units = 4711 }]
 
 [[check]]
 kind = "sql"
-query = "select * from artifact where units <> 4711"
+query = "select * from artifact where units <> 4711 or item in ('SECRET', $$SECRET$$) -- SECRET"
 
 [[check]]
 kind = "total"
@@ -60,6 +60,8 @@ def test_a_brief_says_what_to_do_and_gives_no_answer(clone):
         "stock: data/stock.csv",
         "units: integer, min 0, nullable",
         "the root needs id",
+        "$[0].week is {week}",
+        "where units <> ? or item in (?, ?)",
         "one row for each item\n    sorted by units desc",
         "$[0].all is the exact sum of units",
         "in sales/W1.csv\n    read with footer_rows 1",

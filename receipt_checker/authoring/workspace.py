@@ -53,7 +53,7 @@ class Workspace:
 
     def relative(self, typed: str) -> str:
         """A path as typed in the current folder, as a manifest spells it."""
-        path = os.path.relpath(typed, self.files.root)
+        path = os.path.relpath(typed, self.files.root).replace(os.sep, "/")
         if path == "." or path.split("/")[0] == "..":
             raise CannotCheck(
                 f"{typed} is not inside {self.files.root}.", "A task can name only files in its repository."

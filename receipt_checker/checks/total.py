@@ -83,7 +83,7 @@ class Total(DocumentCheck):
         own = declared.get(self.column, Column("decimal"))
         # The declared type goes first, since 1.000 may be a thousand in a column of whole numbers.
         for kind in ("integer", "decimal") if own.type == "integer" else ("decimal",):
-            asked = {self.column: Column(kind, nullable=own.nullable, inherited=own.inherited)}
+            asked = {self.column: own._replace(type=kind, min=None, max=None)}
             table, findings = extract(document, rows, asked, beside=declared)
             if not findings.shown:
                 break

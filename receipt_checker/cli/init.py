@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from receipt_checker.authoring.scaffold import SCHEMA_FILE
+from receipt_checker.authoring.scaffold.draft import SCHEMA_FILE
 from receipt_checker.cli import here, output
 from receipt_checker.cli.schema import schema_text
 from receipt_checker.files import write_atomically

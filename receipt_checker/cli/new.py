@@ -1,4 +1,4 @@
-"""Write a commented task, inferring its checks from a trusted input and a sample of the artifact.
+"""Write a commented task, inferring its checks from trusted inputs and a sample of the artifact, and try it.
 
 An artifact that is already on disk shows its layout. Its values are used only if --like names it.
 """
@@ -6,18 +6,19 @@ An artifact that is already on disk shows its layout. Its values are used only i
 import argparse
 import re
 from pathlib import Path
+from typing import Any
 
-from receipt_checker import formats
-from receipt_checker.authoring.scaffold import SCHEMA_FILE, Brief, gaps, scaffold
+from receipt_checker.authoring.scaffold import scaffold
+from receipt_checker.authoring.scaffold.draft import SCHEMA_FILE
+from receipt_checker.authoring.scaffold.request import Given, Request
 from receipt_checker.authoring.workspace import Workspace
 from receipt_checker.cli import output
 from receipt_checker.cli.init import create
 from receipt_checker.cli.schema import schema_text
-from receipt_checker.errors import BadData, CannotCheck
+from receipt_checker.errors import BrokenRules, CannotCheck
 from receipt_checker.files import read_file
-from receipt_checker.formats.document import Document
-from receipt_checker.formats.markdown_format import NoTable
-from receipt_checker.formats.options import ReadOptions
+from receipt_checker.formats import FORMATS, options
+from receipt_checker.formats.toml_format import inline
 from receipt_checker.globs import RULES_DIR
 from receipt_checker.tasks.manifest import parse_task
 from receipt_checker.tasks.rulebook import manifest_path
@@ -27,7 +28,32 @@ EXAMPLES = (
     "new suite --tests",
     "new products --artifact products.json --input data/products.csv",
     "new inventory --artifact reports/inventory.json --input data/stock.csv --like sample.json",
+    "new top --artifact top.csv --input data/stock.csv --sql 'from stock order by units desc, item limit 10'",
+    "new locales --artifact 'locales/{locale}.json' --input locales/en.json",
 )
+
+
+class _File(argparse.Action):
+    """Keeps the files in the order typed, so that --read can apply to the one before it."""
+
+    def __call__(self, parser: Any, namespace: Any, value: Any, flag: str | None = None) -> None:
+        given = Given(value, None, {})
+        if self.dest == "input" and (named := re.fullmatch(r"([A-Za-z]\w*)=(.+)", value)):
+            given = given if Path(value).exists() else Given(named[2], named[1], {})
+        earlier = getattr(namespace, self.dest)
+        if earlier and self.dest != "input":
+            parser.error(f"{flag} can be given only once")
+        setattr(namespace, self.dest, [*(earlier or ()), given] if self.dest == "input" else given)
+        namespace.latest = given
+
+
+class _Read(argparse.Action):
+    def __call__(self, parser: Any, namespace: Any, value: Any, flag: str | None = None) -> None:
+        name, _, text = value.partition("=")
+        known = {"format": {"enum": list(FORMATS)}, **options.SCHEMA["properties"]}
+        if not hasattr(namespace, "latest") or name not in known:
+            parser.error(f"--read goes after a file, as KEY=VALUE, where KEY is one of {', '.join(known)}")
+        namespace.latest.read[name] = _option(name, text, known[name].get("type"))
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,11 +61,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "task", metavar="TASK", nargs="?", help="the new task's id; with --tests, by default tests"
     )
     what = parser.add_mutually_exclusive_group(required=True)
-    what.add_argument("--artifact", metavar="PATH", help="what is to be delivered; may be a glob")
+    what.add_argument(
+        "--artifact", metavar="PATH", action=_File, help="what is to be delivered; may hold * or {name}"
+    )
     what.add_argument("--tests", action="store_true", help="hold every change to the project's test suite")
-    parser.add_argument("--input", metavar="PATH", help="the trusted file that it has to agree with")
     parser.add_argument(
-        "--like", metavar="SAMPLE", help="a right artifact: its layout, and its id and revision"
+        "--input", metavar="[NAME=]PATH", action=_File, help="a trusted file that it has to agree with"
+    )
+    parser.add_argument(
+        "--like", metavar="SAMPLE", action=_File, help="a right artifact: its layout, and its id and revision"
+    )
+    parser.add_argument(
+        "--read", metavar="KEY=VALUE", action=_Read, help="how to read the file before it, as in sheet=Stock"
+    )
+    parser.add_argument(
+        "--sql",
+        metavar="QUERY",
+        action="append",
+        help="the query that derives it, or a .sql file; repeatable",
     )
     parser.add_argument(
         "--pin-rows", action="store_true", help="with no input, expect exactly the sample's rows"
@@ -55,24 +94,20 @@ def run(args: argparse.Namespace) -> int:
         raise CannotCheck(f"{args.task!r} cannot be a task's id.", "Use letters, digits, ., _ and -.")
     if args.tests:
         return _for_tests(args)
-    if args.pin_rows and (args.input or not args.like):
-        raise CannotCheck(
-            "--pin-rows takes the rows from --like, in place of --input.", "Pass --like, and no --input."
-        )
-    workspace = Workspace.around(Path.cwd())
-    path, text = manifest_path(args.task), scaffold(_brief(args, workspace))
-    parse_task(path, text.encode(errors="replace"))
-    if not create(workspace.files.root / path, text):
+    workspace, path = Workspace.around(Path.cwd()), manifest_path(args.task)
+    draft = scaffold(_request(args, workspace))
+    if not create(workspace.files.root / path, draft.text()):
         raise CannotCheck(f"{path} exists, and was left as it is.", "Choose another id, or edit that file.")
     create(workspace.files.root / RULES_DIR / SCHEMA_FILE, schema_text("task"))
+    warnings = (f"warning: {warning}" for warning in draft.warnings)
     step = "Read it, then commit it and its input to the base branch, before the artifact."
-    return output.done([f"Wrote {path}", *(f"warning: {gap}" for gap in gaps(text)), step], args.format)
+    return output.done([f"Wrote {path}", *warnings, *draft.remarks, step], args.format)
 
 
 def _for_tests(args: argparse.Namespace) -> int:
     from receipt_checker.authoring.suites import suite_task
 
-    if args.input or args.like or args.pin_rows:
+    if args.input or args.like or args.pin_rows or args.sql:
         raise CannotCheck("--tests reads no input and no sample.", "Pass it alone.")
     files, path = Workspace.around(Path.cwd()).files, manifest_path(args.task)
     text, warnings = suite_task(files)
@@ -82,35 +117,46 @@ def _for_tests(args: argparse.Namespace) -> int:
     return output.done([f"Wrote {path}", *(f"warning: {text}" for text in warnings), step], args.format)
 
 
-def _brief(args: argparse.Namespace, workspace: Workspace) -> Brief:
-    shape = (
-        _read(args.like, formats.format_of(args.like) or formats.format_of(args.artifact))
-        if args.like
-        else None
-    )
-    if shape is None and Path(args.artifact).is_file():
-        shape = _read(args.artifact, formats.format_of(args.artifact))
-    return Brief(
-        task=args.task,
-        artifact=workspace.relative(args.artifact),
-        input_path=args.input and workspace.relative(args.input),
-        input=_read(args.input, formats.format_of(args.input), args.artifact) if args.input else None,
-        shape=shape,
-        shape_format=formats.format_of(args.like or ""),
-        pin_fields=args.like is not None,
-        pin_rows=args.pin_rows,
-    )
-
-
-def _read(path: str, name: str | None, artifact: str = "") -> Document:
-    """A Markdown input for a Markdown artifact is a page to translate, and not a table."""
-    options = ReadOptions(structured=not (name == "markdown" == formats.format_of(artifact)))
-    try:
-        return formats.read(read_file(Path(path)), name or "text", options)
-    except NoTable:
-        return _read(path, "text")
-    except BadData as error:
-        where = f"{path}:{error.line}" if error.line else path
+def _request(args: argparse.Namespace, workspace: Workspace) -> Request:
+    if args.pin_rows and (args.input or not args.like):
         raise CannotCheck(
-            f"{where} is not valid {name or 'text'}: {error}", "Repair it, or write the task by hand."
-        ) from error
+            "--pin-rows takes the rows from --like, in place of --input.", "Pass --like, and no --input."
+        )
+    if args.sql and not args.input:
+        raise CannotCheck("--sql has no table to read.", "Pass each with --input.")
+    for given in (args.artifact, *(args.input or ()), *filter(None, [args.like])):
+        _require_valid(given)
+    artifact, *inputs = (
+        given._replace(path=workspace.relative(given.path)) for given in (args.artifact, *(args.input or ()))
+    )
+    queries = list(map(_query, args.sql or ()))
+    return Request(workspace, args.task, artifact, inputs, args.like, queries, args.pin_rows)
+
+
+def _option(name: str, text: str, kind: str | None) -> Any:
+    """A list is typed with commas between its items."""
+    if kind == "array":
+        return text.split(",")
+    if kind == "integer" and re.fullmatch(r"[0-9]{1,9}", text):
+        return int(text)
+    if kind == "boolean":
+        return {"true": True, "false": False}.get(text, text)
+    return "\t" if (name, text) == ("delimiter", "\\t") else text
+
+
+def _require_valid(given: Given) -> None:
+    """The options of --read are a manifest's, so they are held to its rules."""
+    lines = (
+        f"{'read.' * (name != 'format')}{name} = {inline(value)}\n" for name, value in given.read.items()
+    )
+    manifest = f'version = 1\nartifacts = ["a"]\n{"".join(lines)}[[check]]\nkind = "confirmation"'
+    try:
+        parse_task("a.toml", manifest.encode(errors="replace"))
+    except BrokenRules as error:
+        raise CannotCheck(f"--read of {given.path}: {error.problems[0][1]}") from error
+
+
+def _query(typed: str) -> str:
+    is_file = typed.lower().endswith(".sql") and not re.search(r"\s", typed)
+    text = read_file(Path(typed)).decode("utf-8-sig", "replace") if is_file else typed
+    return text.replace("\r\n", "\n").strip().rstrip(";").strip()

@@ -20,6 +20,8 @@ from receipt_checker.trust.base import for_checkout
 
 EXAMPLES = ("probe inventory", "probe --manifest draft.toml --format json")
 
+_MOST_NAMED = 20
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("task", metavar="TASK", nargs="?", help="the task's id")
@@ -38,14 +40,20 @@ def run(args: argparse.Namespace) -> int:
             f"Task {task.id} judges changes, and probe damages only data files.",
             "Break the code in the work tree, and run: receipt-checker verify",
         )
-    trials = probe(workspace, task, args.artifact and workspace.relative(args.artifact))
+    trials, unread = probe(workspace, task, args.artifact and workspace.relative(args.artifact))
     caught = sum(trial.caught for trial in trials)
     if args.format == "json":
         mutations = [trial._asdict() for trial in trials]
-        output.print_json({"task": task.id, "caught": caught, "total": len(trials), "mutations": mutations})
+        parts = [{"artifact": path, "part": part} for path, found in unread.items() for part in found]
+        score = {"caught": caught, "total": len(trials)}
+        output.print_json({"task": task.id, **score, "unread": parts, "mutations": mutations})
     else:
         _print(trials)
-        print(f"\nTask {task.id} caught {caught} of {len(trials)} mutants.")
+        print()
+        for path, found in unread.items():
+            more = f", and {len(found) - _MOST_NAMED} more" if len(found) > _MOST_NAMED else ""
+            print(safe.line(f"In {path}, no check reads {'; '.join(found[:_MOST_NAMED])}{more}."))
+        print(f"Task {task.id} caught {caught} of {len(trials)} mutants.")
     return int(caught < len(trials))
 
 

@@ -88,7 +88,6 @@ class Mirrored(NamedTuple):
     of: str
     at: Location
     tokens: Callable[[str], Iterable[str]]
-    plurals: str | None
 
 
 class Coverage(NamedTuple):

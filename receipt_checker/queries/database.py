@@ -46,6 +46,15 @@ def select(query: str, sources: Sources, columns: Columns, params: Mapping[str, 
         return run(connection, query, sources, columns, params, None)
 
 
+def result_types(query: str, sources: Sources) -> dict[str, str]:
+    """The SQL type of each column that a query over the inputs returns."""
+    with connected(sources) as connection:
+        used = {name: sources.params[name] for name in outline(query, sources, False).params}
+        exact = exact_query(connection, query, sources, sources.params, None)
+        described = connection.execute(f"describe {exact}", used).fetchall()
+    return {name: kind for name, kind, *_ in described}
+
+
 def run(
     connection: Any,
     query: str,

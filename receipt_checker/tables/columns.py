@@ -35,6 +35,7 @@ SCHEMA: dict[str, Any] = {
                 "min": {"type": ["number", "string"]},
                 "max": {"type": ["number", "string"]},
                 "nullable": {"type": "boolean"},
+                "nulls": {"type": "array", "items": {"type": "string"}, "minItems": 1},
                 "tolerance": {"type": "number", "minimum": 0},
                 "relative_tolerance": {"type": "number", "minimum": 0, "exclusiveMaximum": 1},
             },
@@ -60,6 +61,7 @@ class Column(NamedTuple):
     tolerance: Number | None = None
     relative_tolerance: Number | None = None
     inherited: bool = False
+    nulls: tuple[str, ...] = ()
 
     @property
     def is_loose(self) -> bool:
@@ -125,6 +127,10 @@ def _parse_column(name: str, spec: str | dict[str, Any]) -> Column:
         raise ValueError(f"columns.{name}: min and max must be numbers on a number, or dates on a date")
     if len(bounds) == 2 and bounds["min"] > bounds["max"]:
         raise ValueError(f"columns.{name}: min is above max, so nothing could pass")
+    if "nulls" in spec:
+        if spec.get("nullable") is False:
+            raise ValueError(f"columns.{name}: nulls makes it nullable, so nullable cannot be false")
+        spec = spec | {"nullable": True, "nulls": tuple(map(compose, spec["nulls"]))}
     return Column(**(spec | bounds))
 
 
@@ -151,14 +157,26 @@ def extract(
         findings.add(Finding(INVALID_ROWS, message, spell(holder(at)), max_rows, raw.length))
     if findings.shown:
         return raw, findings
-    kinds = {name: column.type for name, column in {**(beside or {}), **columns}.items()}
-    reader = cells.Reader(document, {name: (kinds[name], values) for name, values in raw.columns.items()})
+    declared = {**(beside or {}), **columns}
+    raw.columns.update(
+        {name: _nulled(document, found, declared[name]) for name, found in raw.columns.items()}
+    )
+    reader = cells.Reader(
+        document, {name: (declared[name].type, found) for name, found in raw.columns.items()}
+    )
     typed = {}
     for name, column in columns.items():
         complain = _complainer(findings, document, raw, name, column)
         typed[name] = reader.convert(raw.columns[name], column.type, column.nullable, complain)
         check_range(typed[name], column, complain)
     return raw._replace(columns=typed), findings
+
+
+def _nulled(document: Document, found: list[Any], column: Column) -> list[Any]:
+    """In a typed format, text can stand for no value only where text belongs."""
+    if not column.nulls or not (column.type == "string" or isinstance(document, Grid)):
+        return found
+    return [None if cell in column.nulls else cell for cell in found]
 
 
 def has_column(document: Document, table: Table, name: str) -> bool:

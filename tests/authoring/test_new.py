@@ -23,7 +23,7 @@ def is_strong(clone):
 
 def test_the_stock_report_needs_no_editing(empty):
     empty.write({STOCK: BASE[STOCK], "sample.json": report(1, [("sample", 1)])})
-    assert "sample" not in new(empty, "--input", STOCK, "--like", "sample.json").replace("the sample", "")
+    assert '"sample"' not in new(empty, "--input", STOCK, "--like", "sample.json")
     assert judged(empty, report(13, revision=1)) == ["wrong_scope", "wrong_total"]
     assert judged(empty, RIGHT) == []
     assert is_strong(empty)
@@ -91,5 +91,7 @@ def test_a_column_that_goes_unchecked_is_said_aloud_and_a_count_follows_the_inpu
     empty.write({STOCK: BASE[STOCK], "s.json": '{"rows": [{"item": "x", "qty": 9}], "total": 9, "count": 1}'})
     done = empty.cli("new", "inventory", "--artifact", "r.dat", "--input", STOCK, "--like", "s.json")
     assert 'warning: these columns have no like column in the input: ["qty"]' in done.out
-    assert {'format = "json"', 'equals."$.count" = 3'} <= set(empty.read(TASK).splitlines())
+    assert {'format = "json"', """expect.sql = 'select count(*) as "count" from "stock"'"""} <= set(
+        empty.read(TASK).splitlines()
+    )
     assert "no expect covers qty" in empty.cli("lint").out

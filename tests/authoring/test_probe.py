@@ -27,6 +27,8 @@ def survivors(done):
 
 def test_the_stock_task_catches_everything_and_does_so_every_time(clone):
     clone.write({REPORT: RIGHT})
+    assert survivors(clone.ask("probe", "inventory")).keys() == {"invent_column"}
+    clone.write({TASK: INVENTORY.replace('kind = "rows"', 'kind = "rows"\nextra_columns = "fail"')})
     done = clone.ask("probe", "inventory")
     assert (done.status, done.json["caught"]) == (0, done.json["total"])
     assert {mutation["name"] for mutation in done.json["mutations"]} >= {
@@ -55,13 +57,15 @@ def test_without_its_expect_the_rebalanced_total_survives(clone):
 
 def test_a_field_that_no_check_reads_survives_and_an_unknown_catches_nothing(clone):
     clone.write({PICK_LIST: pick_list(status="sent")})
-    assert survivors(clone.ask("probe", "picklist")) == {"alter_unread_field": "a scope check on $.status"}
+    assert survivors(clone.ask("probe", "picklist"))["alter_unread_field"] == "a scope check on $.status"
+    assert clone.cli("probe", "picklist").out.splitlines()[-2] == f"In {PICK_LIST}, no check reads $.status."
 
 
 @pytest.mark.parametrize("extension", SAVED)
 def test_every_structured_format(empty, extension):
     at = "$.rows" if extension in ("json", "yaml", "toml") else "$"
     check = f'kind = "rows"\nat = "{at}"\n'
+    check += 'extra_columns = "fail"\n'
     check += 'columns = { k = "string", v = { type = "decimal", tolerance = 0.5 } }\n'
     expect = 'expect.rows = [{ k = "a", v = 1.125 }, { k = "b", v = 2 }, { k = "c", v = 3 }]'
     empty.write({f"a.{extension}": SAVED[extension]})
@@ -90,10 +94,80 @@ def test_a_placeholder_that_no_pattern_keeps_survives(empty):
     )
     mutations = empty.ask("probe", "--manifest", "t.toml").json["mutations"]
     assert [(item["name"], item["at"]) for item in mutations if not item["caught"]] == [
-        ("break_placeholder", "$.a")
+        ("break_placeholder", "$.a"),
+        ("copy_source", "$"),
     ]
 
 
 def test_it_needs_an_accepted_artifact(empty):
     empty.write({**BASE, REPORT: WRONG})
     assert "has wrong_total" in empty.ask("probe", "inventory").json["error"]
+
+
+def probed(folder, path, content, *checks, top=""):
+    folder.write({path: content, "t.toml": manifest("\n[[check]]\n".join(checks), path, top)})
+    done = folder.ask("probe", "--manifest", "t.toml")
+    assert done.status == bool(survivors(done)), done.text
+    return set(survivors(done)), [item["part"] for item in done.json["unread"]]
+
+
+def exactly(rows, more=""):
+    expected = ", ".join(f'{{ k = "{key}", v = {value} }}' for key, value in rows)
+    columns = 'columns = { k = "string", v = "integer" }\nextra_columns = "fail"'
+    return f'kind = "rows"\n{columns}\nexpect.rows = [{expected}]\n{more}\n'
+
+
+def test_a_ranking_is_reversed(empty):
+    rows = list(zip("abcde", range(9, 0, -1), strict=False))
+    table = "k,v\n" + "".join(f"{key},{value}\n" for key, value in rows)
+    assert probed(empty, "a.csv", table, exactly(rows)) == ({"reorder_rows"}, [])
+    assert probed(empty, "a.csv", table, exactly(rows, 'order = ["v desc"]')) == (set(), [])
+
+
+def test_every_sheet_counts(empty):
+    book = workbook(One=[["k", "v"], ["a", 1]], Two=[["k", "v"], ["b", 2]])
+    one, two = (
+        exactly([("a", 1)], 'read.sheet = "One"'),
+        exactly([("b", 2)], 'id = "two"\nread.sheet = "Two"'),
+    )
+    assert probed(empty, "a.xlsx", book, one) == ({"change_other_sheet"}, ["the sheet Two"])
+    assert probed(empty, "a.xlsx", book, one, two) == (set(), [])
+
+
+def test_a_footer_counts(empty):
+    table, top = "k,v\na,1\nb,2\nTotal,3\n", "read.footer_rows = 1"
+    body = exactly([("a", 1), ("b", 2)])
+    footer = exactly([("Total", 3)], 'id = "footer"\nread.footer_rows = 0\nmatch = "superset"')
+    assert probed(empty, "a.csv", table, body, top=top) == ({"change_footer"}, ["v in the footer"])
+    assert probed(empty, "a.csv", table, body, footer, top=top) == (set(), [])
+
+
+def test_figures_in_prose_count(empty):
+    page = "1. It rose 12.5%, [see](a1.md).\n\n| k | v |\n|---|---|\n| a | 1 |\n"
+    quoted = "kind = 'values'\npatterns = ['rose (?P<x>[\\d.]+)%']\nexpect.rows = [{ x = 12.5 }]\n"
+    quoted += "columns.x = { type = 'decimal', tolerance = 10 }"
+    assert probed(empty, "a.md", page, exactly([("a", 1)])) == (
+        {"change_figure"},
+        ["the number 12.5 on line 1"],
+    )
+    assert probed(empty, "a.md", page, exactly([("a", 1)]), quoted) == ({"invent_figure"}, [])
+
+
+def test_text_is_damaged_line_by_line(empty):
+    assert probed(empty, "a.txt", "a\nb\n", 'kind = "text"\nequals = "a\\nb\\n"') == (set(), [])
+    missed, unread = probed(empty, "a.txt", "a\nb\n", 'kind = "text"\ncontains = ["a"]')
+    assert (missed, unread) == ({"change_line", "drop_line", "add_line", "reorder_lines"}, ["line 2"])
+    assert probed(empty, "a.json", '{"a": 1}\n', "kind = 'text'\nequals = '{\"a\": 1}'") == (set(), [])
+
+
+def test_nested_values_and_figures(empty):
+    report = json.dumps(
+        {"n": 1.5, "groups": [{"name": "g", "meta": {"x": [1]}, "rows": [{"k": "a", "v": 1}]}]}
+    )
+    figure = 'kind = "values"\ncolumns.n = { type = "decimal", relative_tolerance = 0.5 }\n'
+    figure += 'expect.rows = [{ n = 2 }]\nextra_columns = "fail"'
+    missed, unread = probed(empty, "a.json", report, exactly([("a", 1)], 'at = "$.groups[*].rows"'), figure)
+    assert (missed, unread) == (
+        {"alter_unread_field", "invent_column"},
+        ["$.groups[*].name", "$.groups[*].meta.x[*]"],
+    )

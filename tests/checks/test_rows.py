@@ -90,3 +90,11 @@ def test_an_input_without_the_column_cannot_be_checked():
     check = 'kind = "rows"\ncolumns.v = "integer"\nexpect.input = "i"'
     with pytest.raises(CannotCheck, match='no column "v"'):
         run(check, "not even JSON", top='inputs.i.path = "i.csv"', files={"i.csv": "w\n1\n"})
+
+
+def test_a_columns_nulls_are_its_own():
+    check = 'kind = "rows"\nexpect.rows = [{ code = "NA" }]\ncolumns.code = "string"\n'
+    check += 'columns.n = { type = "integer", nulls = ["NA"] }\n[[check]]\nkind = "total"\nsum = "n"\n'
+    assert run(check + 'equals = "$[0].zero"', "code,n,zero\nNA,NA,0\n", "a.csv").reasons == []
+    with pytest.raises(CannotCheck, match="nullable cannot be false"):
+        run('kind = "rows"\ncolumns.n = { type = "string", nulls = [""], nullable = false }', "[]")

@@ -1,11 +1,11 @@
-"""The task of docs/translations.md through a team's history, and what its keys store."""
+"""The task of docs/translations.md through a team's history."""
 
 import json
 
 import pytest
 
 from tests.support.clone import land
-from tests.support.examples import ROOT, blocks
+from tests.support.examples import blocks
 
 TASK = ".receipt-checker/tasks/locales.toml"
 ENGLISH, GERMAN = "locales/en.json", "locales/de.json"
@@ -45,16 +45,3 @@ def test_a_draft_is_compared_with_head(behind):
     assert behind.cli("verify", "--manifest", TASK).status == 0
     behind.write({GERMAN: "{}"})
     assert behind.ask("verify", "--manifest", TASK).reasons == ["missing_key"]
-
-
-def test_stored_tasks_open_and_their_receipts_keep_their_names(tmp_path):
-    root = ROOT / "tests/fixtures/translations/repository"
-    clone = land(
-        tmp_path,
-        {str(path.relative_to(root)): path.read_bytes() for path in root.rglob("*") if path.is_file()},
-    )
-    done = clone.ask("check", "--commit", "HEAD")
-    assert done.status == 0, done.text
-    assert sorted(result["receipt"] for result in done.json["results"]) == clone.receipts()
-    assert [result["verdict"] for result in done.json["results"]].count("UNKNOWN") == 1
-    assert (clone.cli("stage", "--all").status, clone.status(), len(clone.receipts())) == (0, [], 5)

@@ -108,7 +108,8 @@ def test_a_misnamed_file_may_be_deleted(team):
 def test_the_authoring_commands_understand_parameters(team):
     assert team.clone.ask("lint").json["problems"] == []
     team.clone.write({"out/a.csv": "n\n1\n"})
-    assert team.clone.ask("probe", "job").status == 0
+    mutations = team.clone.ask("probe", "job").json["mutations"]
+    assert [item["name"] for item in mutations if not item["caught"]] == ["invent_column"]
     assert team.clone.ask("verify", "--manifest", TASK).reasons == ["missing_artifact"]
 
 

@@ -67,7 +67,7 @@ class Mirror(Check):
             [compile_pattern(pattern, "keep") for pattern in self.keep], options.get("syntax")
         )
         self.needs = Needs(reads="text", inputs={self.of: frozenset()}, earlier=options.get("partial", False))
-        self.coverage = Coverage(mirror=Mirrored(self.of, self.at, self.tokens.matches, self.plurals))
+        self.coverage = Coverage(mirror=Mirrored(self.of, self.at, self.tokens.matches))
 
     def brief(self) -> Iterator[str]:
         if self.plurals:

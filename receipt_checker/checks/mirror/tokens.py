@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -39,8 +40,7 @@ class Tokens(NamedTuple):
     has_plurals: bool = True
 
     def matches(self, text: str) -> list[str]:
-        found = (match.group() for pattern in self.keep for match in pattern.finditer(text))
-        return list(filter(None, found))
+        return [token for pattern in self.keep for token in _matches(pattern, text)]
 
     def difference(self, wanted: Wanted, text: str) -> Difference:
         """Raises BadData for a text that is not in the syntax."""
@@ -98,6 +98,12 @@ class Tokens(NamedTuple):
         needed = wanted.used if self.has_plurals else wanted.used - (wanted.counted - wanted.shown)
         lost = (needed - seen.used) | (wanted.shown - seen.shown) | (wanted.details - seen.details)
         return Difference(sorted(lost), sorted((seen.used - wanted.used) | (seen.details - wanted.details)))
+
+
+# A source's message is met again in every locale.
+@lru_cache(maxsize=2**14)
+def _matches(pattern: Any, text: str) -> tuple[str, ...]:
+    return tuple(filter(None, (match.group() for match in pattern.finditer(text))))
 
 
 def _unspaced(token: str) -> str:

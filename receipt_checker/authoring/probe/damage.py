@@ -1,30 +1,22 @@
 """The ways in which one value goes wrong."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any
 
-from receipt_checker.authoring.shapes import MARKDOWN_KEEPS, PLACEHOLDERS
-from receipt_checker.formats.locations import Location
-from receipt_checker.values import EXACT, Number, is_number, plain
+from receipt_checker.tables.columns import Column
+from receipt_checker.values import EXACT, is_number, plain
 
 
-def replaced(value: Any, place: Location, new: Any) -> Any:
-    """A copy with one value replaced. It shares everything else."""
-    if not place:
-        return new
-    copy = value.copy()
-    copy[place[0]] = replaced(value[place[0]], place[1:], new)
-    return copy
-
-
-def altered(value: Any, tolerance: Number = 0, downwards: bool = False) -> Any:
-    """A nearby value of the same type. A number moves by its last digit, and just past any tolerance."""
+def altered(value: Any, column: Column | None = None, downwards: bool = False) -> Any:
+    """A nearby value of the same type. A number moves by its last digit, and across any tolerance."""
     if isinstance(value, bool):
         return not value
     if is_number(value):
+        # The right value may itself lie at the tolerance's far edge.
+        tolerance = EXACT.multiply(2, column.margin(value)) if column else Decimal(0)
         exponent = min(0, int(Decimal(value).as_tuple().exponent))
         step = EXACT.add(Decimal(1).scaleb(exponent), int(tolerance) if type(value) is int else tolerance)
         moved = EXACT.subtract(value, step) if downwards else EXACT.add(value, step)
@@ -51,14 +43,13 @@ def blanked(value: Any, has_null: bool) -> Any:
     return "" if isinstance(value, str) or (value is not None and not has_null) else None
 
 
-def broken_tokens(text: str, kept: list[str]) -> Iterator[str]:
-    """The text with one token of each kind misspelled, as a translator would."""
-    usual = (
-        match[0]
-        for pattern in (*PLACEHOLDERS, *MARKDOWN_KEEPS)
-        if (match := re.search(pattern, text[:100_000]))
-    )
-    for token in dict.fromkeys([*kept[:3], *usual]):
-        letter = re.search(r"\w(?!.*\w)", token, re.DOTALL)
+def misspelt(text: str, tokens: Iterable[str]) -> Iterator[str]:
+    """The text with each of these tokens misspelt in turn, as a translator would."""
+    for token in dict.fromkeys(token for token in tokens if token in text):
+        letter = re.search(r"\w(?=\W*\Z)", token)
         middle = letter.start() if letter else len(token) // 2
-        yield text.replace(token, token[:middle] + "X" + token[middle + 1 :], 1)
+        yield text.replace(token, token[:middle] + "XY"[token[middle] == "X"] + token[middle + 1 :], 1)
+
+
+def first_matches(patterns: Iterable[str], text: str) -> list[str]:
+    return [match[0] for pattern in patterns if (match := re.search(pattern, text[:100_000]))]

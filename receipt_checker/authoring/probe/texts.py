@@ -1,0 +1,80 @@
+"""Damage outside the parsed data: to lines of text, to figures in prose, and to other sheets."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from decimal import Decimal
+from functools import partial
+
+from receipt_checker.authoring import shapes
+from receipt_checker.authoring.probe import damage, saving
+from receipt_checker.authoring.probe.mutation import Mutation, sample
+from receipt_checker.formats.document import line_at
+from receipt_checker.values import show
+
+Encode = Callable[[str], bytes]
+
+_MOST_FIGURES = 200
+_PATTERNS = 'a values check with patterns, and other_numbers = "fail"'
+_WHOLE = "a text check with equals or of"
+
+
+def of_figures(text: str, encode: Encode, skipped: Collection[int], slack: Decimal) -> Iterator[Mutation]:
+    """`skipped` are the lines of the tables that checks read, and `slack` is the widest tolerance."""
+    for start, end in sample(shapes.numbers_in_prose(text, skipped), _MOST_FIGURES):
+        figure, line = text[start:end], line_at(text, start)
+        other = _other_figure(figure, slack)
+        saved = partial(encode, text[:start] + other + text[end:])
+        change = f"line {line}: {figure} becomes {other}"
+        yield Mutation("change_figure", (), change, saved, _PATTERNS, f"the number {figure} on line {line}")
+
+
+def invented_figure(text: str, encode: Encode) -> Mutation:
+    saved = partial(encode, text.rstrip("\n") + "\n\nIt also rose by 912 points.\n")
+    return Mutation("invent_figure", (), "a sentence with a number is added", saved, _PATTERNS)
+
+
+def _other_figure(figure: str, slack: Decimal) -> str:
+    """With another first digit, which keeps its spelling; or far larger, if a tolerance could hide that."""
+    whole = re.sub(r"\D", "", re.split(r"[.,](?!\d{3}\b)|\.", figure)[0])
+    if 10 ** (len(whole) - 1) <= 2 * slack:
+        return "9" * len(str(int(slack))) + "9" + figure
+    return str(int(figure[0]) % 9 + 1) + figure[1:]
+
+
+def of_lines(text: str, encode: Encode) -> Iterator[Mutation]:
+    lines = text.rstrip("\n").split("\n")
+    filled = [index for index, line in enumerate(lines) if line.strip()]
+
+    def mutation(name: str, change: str, new: list[str], part: str | None = None) -> Mutation:
+        return Mutation(name, (), change, partial(encode, "".join(line + "\n" for line in new)), _WHOLE, part)
+
+    for index in sample(filled):
+        before, line, after = lines[:index], lines[index], lines[index + 1 :]
+        other, part = damage.altered(line.rstrip()), f"line {index + 1}"
+        yield mutation(
+            "change_line", f"{part}: {show(line)} becomes {show(other)}", [*before, other, *after], part
+        )
+        yield mutation("drop_line", f"{part} is dropped", [*before, *after], part)
+    yield mutation("add_line", "a line is added at the end", [*lines, "invented"])
+    if [lines[index] for index in filled] != [lines[index] for index in reversed(filled)]:
+        yield mutation("reorder_lines", "the lines are reversed", lines[::-1])
+
+
+def of_other_sheets(data: bytes, read: Collection[str | None]) -> Iterator[Mutation]:
+    def saved(title: str, coordinate: str, value: object) -> bytes:
+        book = saving.workbook(data)
+        book[title][coordinate] = value
+        return saving.workbook_bytes(book)
+
+    for sheet in (sheet for sheet in saving.workbook(data).worksheets if sheet.title not in read):
+        cells = [cell for row in sheet.iter_rows() for cell in row if cell.value is not None]
+        for cell in ([cell for cell in cells if type(cell.value) in (int, float)] or cells)[-1:]:
+            other = cell.value + 1 if type(cell.value) in (int, float) else f"{cell.value}x"
+            yield Mutation(
+                "change_other_sheet",
+                (),
+                f"{sheet.title}!{cell.coordinate}: {cell.value} becomes {other}",
+                partial(saved, sheet.title, cell.coordinate, other),
+                f"a rows check with read.sheet = {show(sheet.title)}",
+                f"the sheet {sheet.title}",
+            )

@@ -1,0 +1,250 @@
+"""What `new` makes of tables as people save them, and of reports that are derived from them."""
+
+import json
+import ntpath
+import os
+
+import pytest
+
+from receipt_checker.authoring import workspace
+from receipt_checker.files import Folder
+from tests.support.clone import Clone
+from tests.support.tools import workbook
+
+TASK = ".receipt-checker/tasks/t.toml"
+STOCK = "item,kind,units,price\nbolt,steel,7,0.25\nnut,steel,5,0.10\npin,brass,4,1.15\n"
+
+
+class Author(Clone):
+    def new(self, files, *options, artifact="a.json"):
+        self.write({name: _saved(content) for name, content in files.items()})
+        done = self.cli("new", "t", "--artifact", artifact, *options)
+        assert done.status == 0, done.text
+        assert "rejects its own" not in done.out
+        return done.out
+
+    def judged(self, value, path="a.json"):
+        self.write({path: _saved(value)})
+        return self.ask("verify", "--manifest", TASK).reasons
+
+    def survivors(self):
+        return {item["name"] for item in self.ask("probe", "t").json["mutations"] if not item["caught"]}
+
+
+def _saved(value):
+    return value if isinstance(value, str | bytes) else json.dumps(value)
+
+
+def rows(*values):
+    return [{"k": key, "v": value} for key, value in zip("abcd", values, strict=False)]
+
+
+@pytest.fixture
+def author(tmp_path):
+    return Author(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("cells", "right", "wrong", "warning"),
+    [
+        ("NA FR", [["NA", "FR"]], [None, "FR"], None),
+        ("02134 10001", [["02134", "10001"]], [2134, 10001], None),
+        ("1 #N/A 3", [[1, None, 3]], [1, 0, 3], None),
+        ("$0.25 -$1.50", [[0.25, -1.5]], [0.25, 1.5], None),
+        ('"1,200" 7', [[1200, 7]], [1.2, 7], 'in.csv:2 has "1,200" for v, which is taken as 1200'),
+        ('"1,200.5" 7', [[1200.5, 7]], [1200, 7], None),
+        ("1 2 3 4x", [["1", "2", "3", "4x"]], ["1", "2", "3", "4"], 'in.csv:5 has "4x" for v'),
+        ('x ""', [["x", None], ["x", ""]], ["x", "y"], None),
+        ("8.3945900000000009 1", [[8.39459, 1]], [8.394591, 1], None),
+        ("Yes No", [["Yes", "No"]], ["Yes", "Yes"], None),
+        ("TRUE FALSE", [[True, False]], [True, True], None),
+        ("31/03/2026 01/02/2026", [["2026-03-31", "2026-02-01"]], ["2026-03-31", "2026-01-02"], None),
+    ],
+)
+def test_cells(author, cells, right, wrong, warning):
+    table = "k,v\n" + "".join(f"{key},{cell}\n" for key, cell in zip("abcd", cells.split(), strict=False))
+    said = author.new({"in.csv": table}, "--input", "in.csv")
+    assert warning in said if warning else "warning" not in said
+    assert "It accepts its own conversion of in.csv" in said
+    assert author.judged(rows(*wrong)) != []
+    for values in right:
+        assert author.judged(rows(*values)) == []
+    assert author.survivors() == set()
+
+
+def test_na_is_no_value_among_numbers_and_words_but_is_a_country(author):
+    author.new({"in.csv": "country,sex,age\nNA,NA,NA\nFR,male,3\n"}, "--input", "in.csv")
+    right = [{"country": "NA", "sex": None, "age": None}, {"country": "FR", "sex": "male", "age": 3}]
+    assert author.judged(right) == []
+    assert author.judged([right[0] | {"country": None}, right[1]]) == ["invalid_rows"]
+    assert author.judged([right[0] | {"age": "NA"}, right[1]]) == ["invalid_rows"]
+
+
+@pytest.mark.parametrize("like", [(), ("--like", "a.json")])
+def test_no_artifact_decides_a_type_against_the_input(author, like):
+    said = author.new({"in.csv": "k,v\na,02134\n", "a.json": rows(2134)}, "--input", "in.csv", *like)
+    assert "warning: it rejects a.json: [invalid_rows]" in said
+    assert author.judged(rows("02134")) == []
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"), [("Yes No", [True, False]), ("1 2", ["1", "2"]), ("1 2 3 x", [1, 2, 3, None])]
+)
+def test_a_sample_chooses_among_the_readings(author, cells, values):
+    table = "k,v\n" + "".join(f"{key},{cell}\n" for key, cell in zip("abcd", cells.split(), strict=False))
+    said = author.new({"in.csv": table, "s.json": rows(*values)}, "--input", "in.csv", "--like", "s.json")
+    assert "It accepts s.json" in said
+    assert author.judged(rows(*values)) == []
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "k;v\na;1;\nb;2;\n",
+        "k;v;\na;1;\nb;2;\n",
+        "k,v;\na,1;\nb,2;\n",
+        '"","k","v"\n"1","a",1\n"2","b",2\n',
+        "k,v\na,1\nb,2\nTotal,3\n",
+        "Stock\n\nk,v\na,1\nb,2\n\nSource: the warehouse\n",
+    ],
+)
+def test_layouts(author, table):
+    author.new({"in.csv": table}, "--input", "in.csv")
+    assert author.judged(rows(1, 2)) == []
+    assert author.judged([row | {"more": 1} for row in rows(1, 2)]) == ["extra_column"]
+
+
+SHEETS = workbook(Old=[["x", "y"], [1, 2]], New=[["k", "v"], ["a", 1], ["b", 2]])
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "flag", "mended"),
+    [
+        ("in.xlsx", SHEETS, "--read sheet=", "sheet=New"),
+        ("in.csv", "Name,Stock\nk,v\na,1\nb,2\n", "--read header_row=2", "header_row=2"),
+        ("in.dat", "k,v\na,1\nb,2\n", "--read format=csv", "format=csv"),
+    ],
+    ids=["sheets", "headers", "extension"],
+)
+def test_what_has_two_readings_is_refused_with_the_flag(author, path, content, flag, mended):
+    author.write({path: content})
+    assert author.cli("new", "t", "--artifact", "a.json", "--input", path).stopped(flag)
+    author.new({}, "--input", path, "--read", mended)
+    assert author.judged(rows(1, 2)) == []
+
+
+def test_a_sample_tells_the_sheets_apart(author):
+    author.new({"in.xlsx": SHEETS, "s.json": rows(9)}, "--input", "in.xlsx", "--like", "s.json")
+    assert author.judged(rows(1, 2)) == []
+
+
+@pytest.mark.parametrize(
+    "extension", ["csv", "tsv", "jsonl", "yaml", "toml", "md", "xlsx", "parquet", "csv.gz"]
+)
+def test_its_own_conversion_passes_in_every_format(author, extension):
+    table = "k,v,w,d\na|b,$1.125,NA,31/03/2026\nc,$2.50,4,\n"
+    said = author.new({"in.csv": table}, "--input", "in.csv", artifact=f"a.{extension}")
+    assert "It accepts its own conversion" in said
+
+
+def test_a_dummy_figure_is_computed_or_left_unchecked(author):
+    sample = {"id": "r1", "max_units": 1, "avg_price": 2, "low": 1, "best": "x"}
+    sample["rows"] = [{"item": "x", "units": 1, "price": 2}]
+    said = author.new({"stock.csv": STOCK, "s.json": sample}, "--input", "stock.csv", "--like", "s.json")
+    assert "no check reads $.low, $.best" in said
+    names, cells = ("item", "units", "price"), [("bolt", 7, 0.25), ("nut", 5, 0.1), ("pin", 4, 1.15)]
+    right = sample | {"max_units": 7, "avg_price": 0.5, "low": 3, "best": "bolt"}
+    right["rows"] = [dict(zip(names, row, strict=True)) for row in cells]
+    assert author.judged(right) == []
+    assert author.judged(right | {"max_units": 1}) == ["wrong_value"]
+    assert author.judged(right | {"invented": 1}) == ["schema_violation"]
+
+
+def test_a_derived_report_takes_its_queries(author):
+    report = {
+        "summary": {"kinds": 2, "mean": 5.33},
+        "kinds": [
+            {"kind": "brass", "value": 4.6, "who": "Ann"},
+            {"kind": "steel", "value": 2.25, "who": "Bo"},
+        ],
+    }
+    files = {"stock.csv": STOCK, "b.csv": "kind,who\nsteel,Bo\nbrass,Ann\n", "s.json": report}
+    files["q.sql"] = (
+        "select kind, sum(units * price) as value, who from stock join buyers using (kind)\n"
+        "group by all order by value desc;\n"
+    )
+    figures = "select count(distinct kind) as kinds, avg(units) as mean from stock"
+    inputs = ("--input", "stock.csv", "--input", "buyers=b.csv")
+    author.write({name: _saved(content) for name, content in files.items()})
+    assert author.cli("new", "t", "--artifact", "a.json", *inputs).stopped("--sql")
+    assert author.cli("new", "t", "--artifact", "a.json", *inputs, "--sql", "from b").stopped("stock, buyers")
+    said = author.new({}, *inputs, "--like", "s.json", "--sql", "q.sql", "--sql", figures)
+    assert ("It accepts s.json" in said, "warning" in said) == (True, False)
+    assert author.judged(report | {"kinds": report["kinds"][::-1]}) == ["wrong_order"]
+    assert author.judged(report | {"summary": {"kinds": 2, "mean": 5.34}}) == ["wrong_value"]
+    assert (author.judged(report), author.survivors(), author.ask("lint").json["problems"]) == ([], set(), [])
+
+
+def test_rows_in_groups_with_subtotals(author):
+    steel = {
+        "kind": "steel",
+        "subtotal": 12,
+        "items": [{"item": "bolt", "units": 7}, {"item": "nut", "units": 5}],
+    }
+    report = {
+        "total": 16,
+        "kinds": [steel, {"kind": "brass", "subtotal": 4, "items": [{"item": "pin", "units": 4}]}],
+    }
+    author.new({"stock.csv": STOCK, "s.json": report}, "--input", "stock.csv", "--like", "s.json")
+    assert (author.judged(report), author.survivors()) == ([], set())
+    assert author.judged(json.dumps(report).replace("12", "13")) == ["wrong_total"]
+
+
+def test_figures_in_prose(author):
+    page = "# Stock\n\nWe hold 16 units, worth $6.85 in all.\n"
+    query = "select sum(units) as units, sum(units * price) as worth from stock"
+    said = author.new(
+        {"stock.csv": STOCK, "a.md": page}, "--input", "stock.csv", "--sql", query, artifact="a.md"
+    )
+    assert "It accepts a.md" in said
+    assert (author.survivors(), author.judged(page.replace("6.85", "6.95"), "a.md")) == (
+        set(),
+        ["wrong_value"],
+    )
+
+
+def test_parameters(author):
+    files = {"in/2026-W01.csv": "k,v\na,1.5\n", "in/2026-W02.csv": "k,v\na,2\n"}
+    files["s.json"] = {"week": "2026-W02", "rows": rows(2)}
+    author.new(files, "--input", "in/{week}.csv", "--like", "s.json", artifact="out/{week}.json")
+    author.write({"out/2026-W02.json": _saved(files["s.json"])})
+    assert author.judged({"week": "2026-W01", "rows": rows(1.5)}, "out/2026-W01.json") == []
+    assert author.judged({"week": "2026-W02", "rows": rows(1.5)}, "out/2026-W01.json") == ["wrong_scope"]
+    assert "wrong_path" in author.judged(files["s.json"], "out/last.json")
+
+
+def test_a_folder_of_inputs_is_one_table(author):
+    author.new({"in/1.csv": "k,v\na,1\n", "in/2.csv": "k,v\nb,2.5\n"}, "--input", "in/*.csv")
+    assert (author.judged(rows(1, 2.5)), author.judged(rows(1))) == ([], ["wrong_rows"])
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--input in.csv --read header_row=x", "header_row"),
+        ("--input in.csv --read colour=red", "KEY is one of"),
+        ("--input in/{week}.csv", "put it in --artifact too"),
+        ("--sql q.sql", "no table to read"),
+        ("--input in.csv --like s.json", "--sql"),
+    ],
+)
+def test_a_wrong_call_writes_nothing(author, options, cause):
+    author.write({"in.csv": STOCK, "s.json": '[{"x": "y"}]'})
+    assert author.cli("new", "t", "--artifact", "a.json", *options.split()).stopped(cause)
+    assert not (author.path / TASK).exists()
+
+
+def test_paths_have_forward_slashes_on_windows(monkeypatch):
+    monkeypatch.setattr(workspace, "os", type("os", (), {"path": ntpath, "sep": "\\"}))
+    assert os.sep == "/"
+    assert workspace.Workspace(Folder(r"C:\work")).relative(r"C:\work\data\in.csv") == "data/in.csv"

@@ -1,0 +1,87 @@
+"""`new` on each layout of translations, and `probe` on what it writes."""
+
+import json
+
+import pytest
+
+from tests.checks.test_mirror import PAGE, PO, POT
+from tests.support.clone import Clone
+
+TASK = ".receipt-checker/tasks/t.toml"
+ENGLISH = {"hi": "Hi {{- name }}, <b>you</b>", "file_one": "{{count}} file", "file_other": "{{count}} files"}
+POLISH = {
+    "hi": "<b>Hej</b> {{-name}}",
+    "file_one": "plik",
+    "file_few": "{{count}} a",
+    "file_many": "{{count}} b",
+}
+RAILS = "pl:\n  hi: Hej %{name}\n  days: {one: dzień, few: '%{count} dni', many: '%{count} dni'}\n"
+ICU = '{"a": "{count, plural, one {lesson} other {lessons}} for {name}"}'
+GERMAN = PAGE.replace("Run", "Starte").replace("A second", "Ein").replace("- ", "- x").replace("Mind", "Ach")
+LAYOUTS = {
+    "i18next": (
+        "l/*.json",
+        "l/en.json",
+        json.dumps(ENGLISH),
+        "l/pl.json",
+        json.dumps(POLISH),
+        "_few",
+        "_two",
+    ),
+    "namespaces": (
+        "l/{lng}/{ns}.json",
+        "l/en/{ns}.json",
+        json.dumps(ENGLISH),
+        "l/pl/app.json",
+        json.dumps(POLISH),
+        "-name",
+        "x",
+    ),
+    "rails": (
+        "c/devise.pl.yml",
+        "c/devise.en.yml",
+        "en:\n  hi: Hi %{name}\n  days: {one: a day, other: '%{count} days'}",
+        "c/devise.pl.yml",
+        RAILS,
+        "pl:",
+        "en:",
+    ),
+    "icu": ("{locale}.json", "en.json", ICU, "de.json", ICU.replace("lesson", "Kurs"), "one", "eins"),
+    "gettext": ("po/*/app.po", "po/app.pot", POT, "po/pl_PL/app.po", PO, "%d pliki", ""),
+    "mdx": ("de/guide.mdx", "guide.mdx", PAGE, "de/guide.mdx", GERMAN, "`make all`", "`mache`"),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_each_layout_needs_no_editing(tmp_path, layout):
+    artifact, source, english, path, right, old, new = LAYOUTS[layout]
+    folder = Clone(tmp_path)
+    folder.write({source.replace("{ns}", "app"): english, path: right})
+    done = folder.cli("new", "t", "--artifact", artifact, "--input", source)
+    assert "It accepts 1 of 1 file on disk." in done.out, done.text
+    probed = folder.ask("probe", "t").json
+    assert [item for item in probed["mutations"] if not item["caught"]] == []
+    assert {"copy_source", "break_placeholder"} <= {item["name"] for item in probed["mutations"]}
+    assert folder.ask("lint").json["problems"] == []
+    folder.write({path: right.replace(old, new)})
+    assert folder.cli("verify", "--manifest", TASK).blocked()
+
+
+def test_it_says_what_it_finds_on_disk_and_survives_a_new_key(empty):
+    wrong = POLISH | {"hi": "Hej"}
+    files = {"l/en.json": ENGLISH, "l/pl.json": POLISH, "l/ru.json": wrong, "l/percentages.json": {}}
+    empty.sneak({path: json.dumps(value) for path, value in files.items()})
+    said = empty.cli("new", "t", "--artifact", "l/*.json", "--input", "l/en.json").out
+    assert "it rejects l/ru.json: [wrong_tokens]" in said
+    assert 'no locale\'s: ["l/percentages.json"]' in said
+    empty.sneak({"l/ru.json": None, "l/en.json": json.dumps(ENGLISH | {"new": "New"})})
+    assert empty.cli("verify", "--manifest", TASK).status == 0
+
+
+@pytest.mark.parametrize("extension", ["xlf", "xml", "properties", "txt"])
+def test_a_format_that_would_be_one_piece_of_text_is_refused(tmp_path, extension):
+    folder = Clone(tmp_path)
+    folder.write({f"en.{extension}": "a=b\n"})
+    done = folder.cli("new", "t", "--artifact", f"de.{extension}", "--input", f"en.{extension}")
+    assert done.stopped("one piece of text")
+    assert not (tmp_path / TASK).exists()

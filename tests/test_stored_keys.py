@@ -1,0 +1,20 @@
+"""What the keys for translations, and a column's `nulls`, store. These fixtures are never edited."""
+
+import pytest
+
+from tests.support.clone import land
+from tests.support.examples import ROOT
+
+
+@pytest.mark.parametrize(
+    ("folder", "verdicts"), [("translations", ["PASS"] * 4 + ["UNKNOWN"]), ("column-nulls", ["PASS"])]
+)
+def test_tasks_open_and_their_receipts_keep_their_names(tmp_path, folder, verdicts):
+    root = ROOT / "tests/fixtures" / folder / "repository"
+    files = {str(path.relative_to(root)): path.read_bytes() for path in root.rglob("*") if path.is_file()}
+    clone = land(tmp_path, files)
+    done = clone.ask("check", "--commit", "HEAD")
+    assert done.status == 0, done.text
+    assert [result["verdict"] for result in done.json["results"]] == verdicts
+    assert sorted(result["receipt"] for result in done.json["results"]) == clone.receipts()
+    assert (clone.cli("stage", "--all").status, clone.status()) == (0, [])

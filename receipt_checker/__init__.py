@@ -1,9 +1,13 @@
 """Verify what coding agents deliver. docs/api.md describes these names, and everything else is private."""
 
-from receipt_checker.api import check_repository, judge
+from typing import TYPE_CHECKING, Any
+
 from receipt_checker.errors import CannotCheck
-from receipt_checker.results import CheckResult, Finding, Report, Result, Verdict
 from receipt_checker.version import __version__
+
+if TYPE_CHECKING:
+    from receipt_checker.api import check_repository, judge
+    from receipt_checker.results import CheckResult, Finding, Report, Result, Verdict
 
 __all__ = [
     "CannotCheck",
@@ -16,3 +20,16 @@ __all__ = [
     "check_repository",
     "judge",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """Every hook loads this module, and most need none of these."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from receipt_checker import api, results
+
+    return getattr(api, name, None) or getattr(results, name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

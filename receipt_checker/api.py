@@ -1,4 +1,4 @@
-"""The two public functions. They import what they need when called, since every hook loads this module."""
+"""The two public functions. Each imports what it needs when it is called."""
 
 import os
 from collections.abc import Mapping

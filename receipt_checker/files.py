@@ -1,6 +1,5 @@
 """Files as the judging code sees them, whether they come from git, a folder or memory."""
 
-import hashlib
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
@@ -42,7 +41,8 @@ class Files(Protocol):
 
     def get(self, path: str) -> File | Obstacle | None: ...
 
-    def paths(self) -> Iterable[str]: ...
+    def paths(self, folder: str = "") -> Iterable[str]:
+        """Those under a folder, which ends in a slash. By default, all."""
 
 
 class BaseFiles(Files, ABC):
@@ -51,8 +51,13 @@ class BaseFiles(Files, ABC):
     @abstractmethod
     def get(self, path: str) -> File | Obstacle | None: ...
 
+    @abstractmethod
+    def paths(self, folder: str = "") -> Iterable[str]: ...
+
 
 def sha256(data: bytes) -> str:
+    import hashlib
+
     return hashlib.sha256(data).hexdigest()
 
 
@@ -65,8 +70,8 @@ class InMemory:
     def get(self, path: str) -> File | None:
         return File.of(self._contents[path]) if path in self._contents else None
 
-    def paths(self) -> Iterable[str]:
-        return self._contents
+    def paths(self, folder: str = "") -> Iterable[str]:
+        return [path for path in self._contents if path.startswith(folder)]
 
 
 class Overlay(NamedTuple):
@@ -79,8 +84,8 @@ class Overlay(NamedTuple):
     def get(self, path: str) -> File | Obstacle | None:
         return (self.upper.get(path) if self.chosen(path) else None) or self.lower.get(path)
 
-    def paths(self) -> Iterable[str]:
-        return self.lower.paths()
+    def paths(self, folder: str = "") -> Iterable[str]:
+        return self.lower.paths(folder)
 
 
 class Folder:
@@ -102,10 +107,10 @@ class Folder:
         status = location.stat()
         return File(status.st_size, cache(lambda: read_file(location)), bool(status.st_mode & 0o100))
 
-    def paths(self) -> Iterable[str]:
+    def paths(self, folder: str = "") -> Iterable[str]:
         if self._listing is None:
             self._listing = list(self._walk())
-        return self._listing
+        return [path for path in self._listing if path.startswith(folder)]
 
     def _walk(self) -> Iterable[str]:
         for folder, subfolders, names in os.walk(self.root):

@@ -5,6 +5,8 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from receipt_checker.base_commit import Base
+
 NOT_EVALUATED = "not_evaluated"
 TESTS_CHANGED = "tests_changed"
 
@@ -117,17 +119,6 @@ class Result:
 def block(code: str, path: str | None, message: str, task: str | None = None) -> Result:
     """A result for something that is refused without running any check."""
     return Result(task, ((path, None),) if path else (), findings=(Finding(code, message, path=path),))
-
-
-class Base(NamedTuple):
-    """The commit that tasks are trusted from, and the ref that named it."""
-
-    ref: str
-    commit: str
-
-    @property
-    def name(self) -> str:
-        return self.ref.removeprefix("refs/remotes/").removeprefix("refs/heads/")
 
 
 class Effect(NamedTuple):

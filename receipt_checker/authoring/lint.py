@@ -16,7 +16,7 @@ from receipt_checker.tasks.delivery import receive
 from receipt_checker.tasks.plan import Plan
 from receipt_checker.tasks.rulebook import POLICY, TASKS_DIR, Rulebook
 from receipt_checker.tasks.rules_file import RulesFile
-from receipt_checker.tasks.schemas import task_schema
+from receipt_checker.tasks.schemas import schema_for_task
 from receipt_checker.tasks.task import Lifetime, Task
 
 ERROR, WARNING = "error", "warning"
@@ -48,7 +48,7 @@ def lint(workspace: Workspace) -> tuple[int, list[Remark]]:
     remarks += (Remark(path, None, WARNING, _MISPLACED) for path in _misplaced(root))
     for task in rules.tasks.values():
         plans = workspace.plans(task)
-        file = RulesFile(task.path, (root / task.path).read_bytes(), task_schema)
+        file = RulesFile(task.path, (root / task.path).read_bytes(), schema_for_task)
         errors = list(plans[0].unresolved()) or list(_unusable(workspace, plans))
         level, problems = (ERROR, errors) if errors else (WARNING, list(_weaknesses(Plan(rules, task.id))))
         remarks += (Remark(task.path, file.line(place), WARNING, text) for place, text in _idle_keys(task))

@@ -1,32 +1,27 @@
-"""The kinds of check. A kind is one module, which owns its options, and one line in KINDS."""
+"""The kinds of check. A kind is one module, which owns its options, and its name in KINDS."""
 
-from receipt_checker.checks.command import Command
-from receipt_checker.checks.confirmation import Confirmation
-from receipt_checker.checks.diff import Diff
-from receipt_checker.checks.generated import Generated
-from receipt_checker.checks.mirror import Mirror
-from receipt_checker.checks.rows import Rows
-from receipt_checker.checks.schema import Schema
-from receipt_checker.checks.scope import Scope
-from receipt_checker.checks.sql import Sql
-from receipt_checker.checks.tests import Tests
-from receipt_checker.checks.text import Text
-from receipt_checker.checks.total import Total
-from receipt_checker.checks.values import Values
+from importlib import import_module
+
 from receipt_checker.evidence.check import Check
 
-KINDS: dict[str, type[Check]] = {
-    "scope": Scope,
-    "schema": Schema,
-    "rows": Rows,
-    "values": Values,
-    "total": Total,
-    "text": Text,
-    "confirmation": Confirmation,
-    "sql": Sql,
-    "mirror": Mirror,
-    "command": Command,
-    "tests": Tests,
-    "generated": Generated,
-    "diff": Diff,
-}
+KINDS = (
+    "scope",
+    "schema",
+    "rows",
+    "values",
+    "total",
+    "text",
+    "confirmation",
+    "sql",
+    "mirror",
+    "command",
+    "tests",
+    "generated",
+    "diff",
+)
+
+
+def kind(name: str) -> type[Check]:
+    """The class of that name, in the module of that name. It is imported only for a task that uses it."""
+    found: type[Check] = getattr(import_module(f"{__name__}.{name}"), name.title())
+    return found

@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from receipt_checker.cli import output
 from receipt_checker.errors import CannotCheck
 from receipt_checker.version import __version__
 
@@ -65,20 +64,22 @@ def main(argv: Sequence[str]) -> int:
         status = _dispatch(list(argv))
         sys.stdout.flush()
         return status
-    except CannotCheck as error:
-        return output.fail(str(error), argv)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 2
-    except (OSError, MemoryError, KeyboardInterrupt) as error:
-        return output.fail(output.describe(error), argv)
-    except Exception as error:
-        import traceback
+    except (Exception, KeyboardInterrupt) as error:
+        return _fail(error, argv)
 
-        traceback.print_exc()
-        return output.fail(
-            f"This is a bug in receipt-checker {__version__}: {error!r}\nPlease report it.", argv
-        )
+
+def _fail(error: BaseException, argv: Sequence[str]) -> int:
+    from receipt_checker.cli import output
+
+    if isinstance(error, CannotCheck | OSError | MemoryError | KeyboardInterrupt):
+        return output.fail(output.describe(error), argv)
+    import traceback
+
+    traceback.print_exception(error)
+    return output.fail(f"This is a bug in receipt-checker {__version__}: {error!r}\nPlease report it.", argv)
 
 
 def _dispatch(argv: list[str]) -> int:
@@ -100,7 +101,8 @@ def _dispatch(argv: list[str]) -> int:
         prog=f"receipt-checker {name}",
         description=command.__doc__,
         epilog="examples:\n" + "\n".join(f"  receipt-checker {line}" for line in command.EXAMPLES),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        # Asking the terminal for its width would slow every hook.
+        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, width=100),
         # An abbreviation that works today would break when a flag is added.
         allow_abbrev=False,
     )

@@ -5,23 +5,24 @@ import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from receipt_checker.cli import here, output
+from receipt_checker.cli import here
 from receipt_checker.engine import trailers
 from receipt_checker.errors import CannotCheck
 from receipt_checker.files import read_file
 from receipt_checker.gates import startup_cache
 from receipt_checker.git.refs import Update, commit_named
 from receipt_checker.git.snapshots import Store
-from receipt_checker.report.text import Ending
-from receipt_checker.results import Report
 from receipt_checker.setup.agents import AGENTS
-from receipt_checker.values import count
+
+if TYPE_CHECKING:
+    from receipt_checker.results import Report
 
 EXAMPLES = ("hook pre-commit", "hook agent-stop --agent claude")
 
-_COMMIT = Ending("Commit blocked", "stage it and commit again")
-_PUSH = Ending("Push blocked", "commit and push again")
+_COMMIT = ("Commit blocked", "stage it and commit again")
+_PUSH = ("Push blocked", "commit and push again")
 _READS_INPUT = ("pre-push", "pre-receive")
 
 
@@ -29,7 +30,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", choices=[*_HOOKS, "agent-stop"], help="one of: %(choices)s")
     parser.add_argument("arguments", metavar="ARGS", nargs="*", help="what git passes to that hook")
     parser.add_argument("--agent", choices=list(AGENTS), help="whose protocol agent-stop speaks")
-    output.add_task(parser, "for agent-stop: judge the whole of this task too")
+    parser.add_argument(
+        "--task",
+        metavar="ID",
+        action="append",
+        default=[],
+        help="for agent-stop: judge the whole of this task too",
+    )
     parser.add_argument(
         "--script", type=Path, help="the installed script, so that the hooks it stands in for run"
     )
@@ -50,11 +57,14 @@ def run(args: argparse.Namespace) -> int:
         return _HOOKS[args.name](store, args.arguments, os.fsdecode(stdin))
 
 
-def _finish(report: Report, ending: Ending) -> int:
-    """A change that concerns no task passes in silence."""
-    return (
-        output.show(report, ending=ending) if report.results or report.changed_rules or report.errors else 0
-    )
+def _finish(report: "Report", ending: tuple[str, ...] = ()) -> int:
+    """A change that concerns no task passes in silence. Most do, and load no code for reports."""
+    from receipt_checker.cli import output
+    from receipt_checker.report.text import Ending
+
+    if report.results or report.changed_rules or report.errors:
+        return output.show(report, ending=Ending(*ending))
+    return 0
 
 
 def _commit(store: Store, arguments: list[str], stdin: str, merging: bool = False) -> int:
@@ -62,8 +72,9 @@ def _commit(store: Store, arguments: list[str], stdin: str, merging: bool = Fals
     if startup_cache.concerns_no_task(trust, summary):
         return 0
     from receipt_checker.gates.commit import gate
+    from receipt_checker.values import count
 
-    report, staged = gate(trust, "commit")
+    report, staged = gate(startup_cache.narrowed(trust, summary), "commit")
     status = _finish(report, _COMMIT)
     if staged and merging:
         # What this hook stages does not enter the merge commit.
@@ -139,7 +150,7 @@ def _framework_check(store: Store, arguments: list[str], stdin: str) -> int:
         )
     else:
         report = audit.audit(for_checkout(store))
-    return _finish(report, Ending())
+    return _finish(report)
 
 
 def _framework_push(store: Store, arguments: list[str], stdin: str) -> int:

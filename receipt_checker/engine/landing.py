@@ -17,7 +17,7 @@ from receipt_checker.tasks.plan import Plan
 from receipt_checker.tasks.rulebook import POLICY, Rulebook, is_manifest
 from receipt_checker.tasks.rules_file import RulesFile
 from receipt_checker.tasks.runner import Runner
-from receipt_checker.tasks.schemas import task_schema
+from receipt_checker.tasks.schemas import schema_for_task
 from receipt_checker.tasks.task import Step, Task
 from receipt_checker.trust.boundary import Trust
 
@@ -61,7 +61,9 @@ class Landing:
         for task in self.drafts:
             plan = Plan(self.rules, task.id)
             if task.path in self._change.touched and (found := list(plan.unresolved())):
-                yield RulesFile(task.path, plan.sources().file(task.path).read(), task_schema).error(*found)
+                yield RulesFile(task.path, plan.sources().file(task.path).read(), schema_for_task).error(
+                    *found
+                )
 
     def edits_to(self, plan: Plan[Files]) -> list[str]:
         """The edited files that could change a plan's verdict."""

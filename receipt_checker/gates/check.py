@@ -27,6 +27,7 @@ def check(
         trust, summary = startup_cache.commit_trust(store)
         if startup_cache.concerns_no_task(trust, summary):
             return Report(trust.base, notes=tuple(trust.notes()))
+        trust = startup_cache.narrowed(trust, summary)
     else:
         trust = bases.for_revision(store, base, revision or "HEAD", tip, fetch_base)
     if revision is None or tip is None:

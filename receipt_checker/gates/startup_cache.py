@@ -1,4 +1,4 @@
-"""Letting a commit that concerns no task through, without parsing every manifest.
+"""Judging a commit without parsing the manifests that it does not concern.
 
 What the base's rules look at is cached in the git folder. Only what judges the staged change reads it.
 The push gate, the audit and CI never do, so tampering with it gains no more than --no-verify would.
@@ -6,25 +6,33 @@ The push gate, the audit and CI never do, so tampering with it gains no more tha
 
 import contextlib
 import json
+import zlib
 from typing import NamedTuple
 
 from receipt_checker import globs
 from receipt_checker.engine.trailers import assigned_by_environment
-from receipt_checker.files import sha256, write_atomically
+from receipt_checker.files import write_atomically
 from receipt_checker.git.snapshots import Store, is_link
 from receipt_checker.trust import base as bases
 from receipt_checker.trust.boundary import Trust
 from receipt_checker.version import __version__
 
 _RULES = globs.RULES_DIR.removesuffix("/")
+# The layout of the cache, which may change without the version.
+_LAYOUT = 2
+# No task has this id. It stands for the policy.
+_POLICY = ""
 
 
 class Summary(NamedTuple):
-    """All that a base's rules look at outside our own folders."""
+    """All that a base's rules look at. `patterns` has those of each task, by its id."""
 
-    patterns: list[str]
+    patterns: dict[str, list[str]]
     bases: list[str]
     guards_agents: bool
+
+    def watchers(self) -> globs.PatternIndex[str]:
+        return globs.PatternIndex((pattern, task) for task, own in self.patterns.items() for pattern in own)
 
 
 def commit_trust(store: Store) -> tuple[Trust, Summary | None]:
@@ -39,24 +47,33 @@ def commit_trust(store: Store) -> tuple[Trust, Summary | None]:
 
 
 def concerns_no_task(trust: Trust, summary: Summary | None) -> bool:
-    staged = trust.store.staged
-    if (
-        summary is None
-        or assigned_by_environment()
-        or any(entry and is_link(entry) for entry in staged.values())
-    ):
+    if summary is None or _may_concern_any(trust):
         return False
-    watched = globs.PatternIndex((pattern, True) for pattern in summary.patterns)
-    if any(path.startswith(globs.OWN_DIRS) or watched.owners(path) for path in staged):
+    watchers = summary.watchers()
+    if any(path.startswith(globs.OWN_DIRS) or watchers.owners(path) for path in trust.store.staged):
         return False
     return not _branch_edits_rules(trust)
 
 
-def _watched_patterns(trust: Trust) -> list[str]:
-    policy = trust.rules.policy
-    claimed = (pattern for task in trust.rules.tasks.values() for pattern in task.artifacts)
-    read = (read.pattern for _, read in trust.readers.reads)
-    return sorted({*claimed, *read, *policy.require_task, *policy.agents.patterns})
+def narrowed(trust: Trust, summary: Summary | None) -> Trust:
+    """The same trust, with only the tasks that the branch's files or receipts concern."""
+    from receipt_checker.engine.change import unlanded_paths
+    from receipt_checker.receipts.names import parse_name
+
+    if summary is None or _may_concern_any(trust):
+        return trust
+    paths = {*trust.store.staged, *unlanded_paths(trust, trust.store.index, trust.head_forks)}
+    if any(path.startswith(globs.RULES_DIR) or path.endswith(".gitattributes") for path in paths):
+        return trust
+    watchers = summary.watchers()
+    tasks = {slot.task for slot in map(parse_name, paths) if slot}.union(*map(watchers.owners, paths))
+    return trust.narrowed(tasks - {_POLICY})
+
+
+def _may_concern_any(trust: Trust) -> bool:
+    """A link may stand above any task's files."""
+    has_link = any(entry and is_link(entry) for entry in trust.store.staged.values())
+    return has_link or bool(assigned_by_environment())
 
 
 def _branch_edits_rules(trust: Trust) -> bool:
@@ -72,19 +89,31 @@ def _branch_edits_rules(trust: Trust) -> bool:
 def _summary(trust: Trust) -> Summary | None:
     rules = trust.base and trust.store.objects.id_at(trust.base.commit, _RULES)
     if rules is None:
-        return Summary([], [], False)
+        return Summary({}, [], False)
     # A schema elsewhere may gain a $ref under the same key. That costs one note, and no verdict.
-    key = f"{__version__} {rules} ".encode()
+    key = f"{__version__} {_LAYOUT} {rules}".encode()
     path = trust.store.repo.state_dir / "cache" / ("release" if trust.default else "default")
     with contextlib.suppress(OSError, ValueError, TypeError):
         seal, _, body = path.read_bytes().partition(b"\n")
-        if seal == sha256(key + body).encode():
+        if seal == _seal(key, body):
             return Summary(*json.loads(body))
     if trust.rules.broken:
         return None
-    policy = trust.rules.policy
-    summary = Summary(_watched_patterns(trust), list(policy.bases), bool(policy.agents.patterns))
+    summary = _summarised(trust)
     body = json.dumps(summary).encode()
     with contextlib.suppress(OSError):
-        write_atomically(path, sha256(key + body).encode() + b"\n" + body)
+        write_atomically(path, _seal(key, body) + b"\n" + body)
     return summary
+
+
+def _seal(key: bytes, body: bytes) -> bytes:
+    return b"%b %d" % (key, zlib.crc32(body))
+
+
+def _summarised(trust: Trust) -> Summary:
+    policy = trust.rules.policy
+    patterns = {task.id: list(task.artifacts) for task in trust.rules.tasks.values()}
+    for task, read in trust.readers.reads:
+        patterns[task.id].append(read.pattern)
+    patterns[_POLICY] = [*policy.require_task, *policy.agents.patterns]
+    return Summary(patterns, list(policy.bases), bool(policy.agents.patterns))

@@ -1,6 +1,5 @@
 """What GitHub Actions and GitLab CI say about the run."""
 
-import json
 import os
 from typing import Any, NamedTuple
 
@@ -35,9 +34,13 @@ def pipeline() -> Pipeline:
 
 
 def _github_event() -> dict[str, Any]:
+    if "GITHUB_EVENT_PATH" not in os.environ:
+        return {}
+    import json
+
     try:
         with open(os.environ["GITHUB_EVENT_PATH"], "rb") as stream:
             event = json.load(stream)
-    except (KeyError, OSError, ValueError):
+    except (OSError, ValueError):
         return {}
     return event if isinstance(event, dict) else {}

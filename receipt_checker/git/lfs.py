@@ -1,7 +1,7 @@
 """Git LFS: where a tree's attributes turn it on, a pointer stands for its content."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,7 +24,7 @@ def starts_like_pointer(blob: bytes) -> bool:
     )
 
 
-def tracked_paths(repo: Repo, entries: dict[str, Entry], paths: Iterable[str]) -> set[str]:
+def tracked_paths(repo: Repo, entries: Mapping[str, Entry], paths: Iterable[str]) -> set[str]:
     """Those of `paths` that a checkout of `entries` would hand to git-lfs."""
     with scratch_index(repo) as scratch:
         scratch.put({path: entry for path, entry in entries.items() if _holds_attributes(path, entry)})

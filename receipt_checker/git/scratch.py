@@ -1,6 +1,5 @@
 """A private index, for having git convert files without touching the user's."""
 
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -34,6 +33,8 @@ class ScratchIndex:
 def scratch_index(
     repo: Repo, parent: Path | None = None, work_tree: Path | None = None
 ) -> Iterator[ScratchIndex]:
+    import tempfile
+
     with tempfile.TemporaryDirectory(prefix="receipt-checker-", dir=parent) as folder:
         yield ScratchIndex(repo, Path(folder), work_tree)
 

@@ -7,16 +7,13 @@ from functools import cached_property, lru_cache
 from receipt_checker.errors import CannotCheck
 from receipt_checker.files import File, Obstacle
 from receipt_checker.git import lfs
+from receipt_checker.git.listing import SUBMODULE, SYMLINK, Changes, Committed, Listing
 from receipt_checker.git.objects import Objects
 from receipt_checker.git.repo import Repo, split
 from receipt_checker.git.scratch import Entry
 from receipt_checker.globs import parents
 
-SYMLINK = "120000"
-SUBMODULE = "160000"
 CONFLICT = "conflict"
-
-Changes = Mapping[str, Entry | None]
 
 _LINKS = {SYMLINK: "a symbolic link", SUBMODULE: "a submodule"}
 # Porcelain diff would detect renames and obey the user's config.
@@ -34,25 +31,25 @@ class Snapshot:
     def __init__(
         self,
         objects: Objects,
-        entries: dict[str, Entry],
+        entries: Listing,
         unstored: Mapping[str, File | Obstacle] | None = None,
     ) -> None:
         self.objects = objects
         self.entries = entries
         self._unstored = unstored or {}
 
-    def paths(self) -> Iterable[str]:
-        return self.entries
+    def paths(self, folder: str = "") -> Iterable[str]:
+        return self.entries.under(folder) if folder else self.entries
 
     def under(self, folder: str) -> list[str]:
-        return [path for path in self.entries if path.startswith(folder)]
+        return list(self.entries.under(folder))
 
     def get(self, path: str) -> File | Obstacle | None:
         if path in self._unstored:
             return self._unstored[path]
-        if path not in self.entries:
+        if (entry := self.entries.get(path)) is None:
             return self._obstacle(path)
-        mode, oid = self.entries[path]
+        mode, oid = entry
         if mode == CONFLICT:
             raise CannotCheck(f"{path} has an unresolved conflict.", "Resolve it, and stage the file.")
         if mode in _LINKS:
@@ -78,7 +75,7 @@ class Snapshot:
 
     def mode(self, path: str) -> str:
         mode, _ = self.entries.get(path, ("", ""))
-        return mode
+        return str(mode)
 
     def is_stored(self, path: str) -> bool:
         return self.mode(path).isdigit()
@@ -98,18 +95,12 @@ class Snapshot:
         return [path for path in paths if self.mode(path) in _LINKS]
 
     def differing(self, other: "Snapshot") -> set[str]:
-        return set() if other is self else {path for path, _ in self.entries.items() ^ other.entries.items()}
+        return set() if other is self else self.entries.differing(other.entries)
 
     def with_changes(
         self, changes: Changes, unstored: Mapping[str, File | Obstacle] | None = None
     ) -> "Snapshot":
-        entries = self.entries.copy()
-        for path, entry in changes.items():
-            if entry is None:
-                entries.pop(path, None)
-            else:
-                entries[path] = entry
-        return Snapshot(self.objects, entries, unstored)
+        return Snapshot(self.objects, self.entries.with_changes(changes), unstored)
 
     def with_paths_from(self, other: "Snapshot", paths: Iterable[str]) -> "Snapshot":
         changes = {path: other.entries.get(path) for path in paths}
@@ -124,18 +115,13 @@ class Snapshot:
         self.objects.read_ahead(self._blobs(paths))
 
     def _blobs(self, paths: Iterable[str]) -> Iterator[str]:
-        entries = (self.entries[path] for path in paths if path in self.entries)
+        entries = filter(None, map(self.entries.get, paths))
         yield from (oid for mode, oid in entries if mode.startswith("100"))
 
     def _obstacle(self, path: str) -> Obstacle | None:
         for link in self.links(parents(path)):
             return Obstacle(f"{link} is {_LINKS[self.mode(link)]}")
-        return Obstacle(f"{path} is a folder") if path in self._folders else None
-
-    @cached_property
-    def _folders(self) -> set[str]:
-        nearest = {path.rpartition("/")[0] for path in self.entries}
-        return nearest.union(*map(parents, nearest))
+        return Obstacle(f"{path} is a folder") if any(self.entries.under(f"{path}/")) else None
 
 
 class Store:
@@ -171,14 +157,4 @@ class Store:
         return self.at(self.repo.head).with_changes(self.staged)
 
     def _list(self, commit: str | None) -> Snapshot:
-        listing = split(self.repo.run("ls-tree", "-r", "-z", "--full-tree", commit)) if commit else []
-        entries = {}
-        for line in listing:
-            details, _, path = line.partition("\t")
-            entries[path] = (details[:6], details[-len(self.repo.empty_tree) :])
-        if len(entries) < len(listing):
-            # Which of the two a checkout would keep is anyone's guess.
-            raise CannotCheck(
-                f"The commit {commit} holds one path twice.", "Its tree is corrupt: see git fsck."
-            )
-        return Snapshot(self.objects, entries)
+        return Snapshot(self.objects, Listing(Committed(self.objects, commit), {}))

@@ -8,8 +8,9 @@ from pathlib import Path
 from receipt_checker.errors import CannotCheck, MalformedPointer
 from receipt_checker.files import File, sha256
 from receipt_checker.git import diffs
+from receipt_checker.git.listing import SUBMODULE, Committed, Listing
 from receipt_checker.git.scratch import Entry, index_info, scratch_index
-from receipt_checker.git.snapshots import CONFLICT, SUBMODULE, Snapshot
+from receipt_checker.git.snapshots import CONFLICT, Snapshot
 from receipt_checker.git.worktree import hashed
 from receipt_checker.globs import RECEIPTS_DIR
 from receipt_checker.trees import Edit
@@ -35,9 +36,9 @@ class GitTree:
         return self._entries
 
     def get(self, path: str) -> File | None:
-        if path not in self._entries:
+        if path not in self._snapshot.entries:
             return None
-        mode, oid = self._entries[path]
+        mode, oid = self._snapshot.entries[path]
         try:
             found = self._snapshot.get(path)
         except MalformedPointer:
@@ -47,21 +48,25 @@ class GitTree:
         return File.of(self._objects.read(oid) if oid and mode != SUBMODULE else oid.encode())
 
     def differing(self, other: "GitTree") -> set[str]:
-        return {path for path, _ in self._entries.items() ^ other._entries.items()}
+        return {
+            path for path in self._snapshot.differing(other._snapshot) if not path.startswith(RECEIPTS_DIR)
+        }
 
     def edits_since(self, earlier: "GitTree") -> list[Edit]:
         changed = self.differing(earlier)
-        return diffs.edits(self._objects.repo, earlier._stored(changed), self._stored(changed))
+        return diffs.edits(self._objects.repo, earlier._among(changed), self._among(changed))
 
     def with_paths_from(self, other: "GitTree", paths: Iterable[str]) -> "GitTree":
-        return GitTree(self._snapshot.with_changes({path: other._entries.get(path) for path in paths}))
+        return GitTree(
+            self._snapshot.with_changes({path: other._snapshot.entries.get(path) for path in paths})
+        )
 
     def without(self, paths: Iterable[str]) -> "GitTree":
         return GitTree(self._snapshot.with_changes(dict.fromkeys(paths)))
 
     def lay_out(self, folder: Path) -> None:
         """A checkout, so that line endings and Git LFS content are what the project's own tools expect."""
-        entries = self._stored(self._entries)
+        entries = _stored(self._entries.items())
         self._snapshot.prefetch(entries)
         with scratch_index(self._objects.repo, work_tree=folder) as scratch:
             scratch.put(entries)
@@ -69,11 +74,20 @@ class GitTree:
 
     def as_found_in(self, folder: Path, paths: Collection[str]) -> "GitTree":
         found = hashed(self._snapshot, [path for path in paths if os.path.lexists(folder / path)], folder)
-        return GitTree(Snapshot(self._objects, found))
+        return GitTree(Snapshot(self._objects, Listing(Committed(self._objects, None), found)))
 
-    def _stored(self, paths: Iterable[str]) -> dict[str, Entry]:
-        entries = {path: self._entries[path] for path in paths if path in self._entries}
-        for path, (mode, _) in entries.items():
-            if mode == CONFLICT:
-                raise CannotCheck(f"{path} has an unresolved conflict.", "Resolve it, and stage the file.")
-        return {path: entry for path, entry in entries.items() if self._snapshot.is_stored(path)}
+    def _among(self, paths: Iterable[str]) -> dict[str, Entry]:
+        entries = self._snapshot.entries
+        return _stored((path, entries[path]) for path in paths if path in entries)
+
+
+def _stored(entries: Iterable[tuple[str, Entry]]) -> dict[str, Entry]:
+    """Without what is only on disk, such as a file that is too large to be hashed."""
+    stored = {}
+    for path, entry in entries:
+        mode, oid = entry
+        if mode == CONFLICT:
+            raise CannotCheck(f"{path} has an unresolved conflict.", "Resolve it, and stage the file.")
+        if oid:
+            stored[path] = entry
+    return stored

@@ -6,9 +6,10 @@ from enum import Enum, auto
 from pathlib import Path
 
 from receipt_checker.files import File, Folder, Obstacle
+from receipt_checker.git.listing import SUBMODULE
 from receipt_checker.git.repo import GitFailed, Repo, joined, split
 from receipt_checker.git.scratch import Entry, scratch_index
-from receipt_checker.git.snapshots import SUBMODULE, Snapshot, Store
+from receipt_checker.git.snapshots import Snapshot, Store
 from receipt_checker.globs import parents
 
 # check-ignore refuses to take paths literally.

@@ -30,8 +30,8 @@ class ReceiptStore:
     @cached_property
     def slots(self) -> dict[Slot, list[str]]:
         slots = defaultdict(list)
-        for path in self._files.paths():
-            if path.startswith(RECEIPTS_DIR) and path not in self._without and (slot := parse_name(path)):
+        for path in self._files.paths(RECEIPTS_DIR):
+            if path not in self._without and (slot := parse_name(path)):
                 slots[slot].append(path)
         return dict(slots)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from receipt_checker.checks import KINDS
+from receipt_checker.checks import KINDS, kind
 from receipt_checker.formats.locations import Location
 
 Clashes = Iterator[tuple[Location, str]]
@@ -34,9 +34,9 @@ def _with_change(content: dict[str, Any]) -> Clashes:
         yield (key,), f"it means nothing with {_CHANGE}, which takes all of a change's files as they are"
     if content.get("lifetime") == "delivery":
         yield ("lifetime",), f'"delivery" means nothing with {_CHANGE}: no landed change is judged again'
-    kinds = [name for name, kind in KINDS.items() if "change" in kind.judges]
     for index, check in enumerate(content["check"]):
-        if check["kind"] not in kinds:
+        if "change" not in kind(check["kind"]).judges:
+            kinds = [name for name in KINDS if "change" in kind(name).judges]
             problem = f"{check['kind']} looks at one file; with {_CHANGE}, the kinds are {', '.join(kinds)}"
             yield ("check", index, "kind"), problem
         if "artifact" in check:
@@ -45,7 +45,7 @@ def _with_change(content: dict[str, Any]) -> Clashes:
 
 def _without_change(content: dict[str, Any]) -> Clashes:
     for index, check in enumerate(content["check"]):
-        if "artifact" not in KINDS[check["kind"]].judges:
+        if "artifact" not in kind(check["kind"]).judges:
             yield ("check", index, "kind"), f"{check['kind']} needs {_CHANGE} at the top of the task"
         elif "slow" in check:
             yield ("check", index, "slow"), f"it needs {_CHANGE}, since a file's receipt states each verdict"

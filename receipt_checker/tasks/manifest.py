@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from receipt_checker import globs, params
-from receipt_checker.checks import KINDS
+from receipt_checker.checks import kind
 from receipt_checker.errors import BrokenRules
 from receipt_checker.evidence.check import INPUT_PATH, Check, Needs
 from receipt_checker.evidence.inputs import Input
@@ -18,7 +18,7 @@ from receipt_checker.formats.options import ReadOptions
 from receipt_checker.patterns import compile_pattern
 from receipt_checker.tasks.clashes import clashes, judges_change
 from receipt_checker.tasks.rules_file import RulesFile, nearest
-from receipt_checker.tasks.schemas import ID, task_schema
+from receipt_checker.tasks.schemas import ID, schema_for_task
 from receipt_checker.tasks.task import Lifetime, Step, Task
 from receipt_checker.tasks.views import View, Viewpoint
 from receipt_checker.values import canonical
@@ -38,7 +38,7 @@ def parse_task(path: str, data: bytes) -> Task:
     """Raises BrokenRules."""
     if not re.fullmatch(ID, task_id(path)):
         raise BrokenRules(path, [(None, "the file's name is the task's id: use letters, digits, ., _ and -")])
-    file = RulesFile(path, data, task_schema)
+    file = RulesFile(path, data, schema_for_task)
     content = file.content
     if problems := [*_bad_artifacts(content), *_bad_params(content), *clashes(content)]:
         raise file.error(*problems)
@@ -110,7 +110,7 @@ def _steps(file: RulesFile) -> tuple[Step, ...]:
             problems.append((("check", index), f"the id {check_id!r} is taken; give this check its own id"))
         taken.add(check_id)
         try:
-            checks.append(KINDS[options["kind"]](check_id, options))
+            checks.append(kind(options["kind"])(check_id, options))
         except ValueError as error:
             problems.append(_blame(index, options, str(error)))
     if problems:

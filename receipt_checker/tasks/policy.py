@@ -52,7 +52,7 @@ def parse_policy(path: str, data: bytes) -> Policy:
     from receipt_checker.tasks.rules_file import RulesFile
     from receipt_checker.tasks.schemas import policy_schema
 
-    content = RulesFile(path, data, policy_schema).content
+    content = RulesFile(path, data, lambda content: policy_schema()).content
     return Policy(
         require_task=tuple(content.get("require_task", ())),
         bases=tuple(content.get("bases", ())),

@@ -1,7 +1,6 @@
 """Reading a manifest or the policy as far as its schema, and saying on which line it is wrong."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 from typing import Any
 
 from receipt_checker.errors import BadData, BrokenRules
@@ -11,13 +10,17 @@ from receipt_checker.formats.locations import Location, spell
 from receipt_checker.formats.normal import normalise
 from receipt_checker.values import show
 
-Schema = Callable[[], dict[str, Any]]
+# From a file's content to the schema that it has to fit.
+SchemaFor = Callable[[dict[str, Any]], dict[str, Any]]
+
+# By the identity of a schema, each of which is built once and kept.
+_validators: dict[int, Any] = {}
 
 
 class RulesFile:
     """A TOML file that fits its schema."""
 
-    def __init__(self, path: str, data: bytes, schema: Schema) -> None:
+    def __init__(self, path: str, data: bytes, schema_for: SchemaFor) -> None:
         self.path = path
         try:
             self._text = decode(data, None)[0]
@@ -28,9 +31,10 @@ class RulesFile:
 
             problem = explained(error, "toml", data.decode(errors="replace"))
             raise BrokenRules(path, [(error.line, f"this is not valid TOML: {problem}")]) from error
+        schema = schema_for(plain)
         # jsonschema words a problem better, and takes far longer to load.
         if not _quick_validator(schema).is_valid(plain):
-            raise self.error(*(list(_explain(plain, schema())) or [((), "it does not fit the schema")]))
+            raise self.error(*(list(_explain(plain, schema)) or [((), "it does not fit the schema")]))
 
     def line(self, place: Location) -> int:
         from receipt_checker.formats.toml_lines import find_lines
@@ -56,13 +60,15 @@ def nearest(word: object, known: Iterable[object]) -> str:
     return f"the choices are {', '.join(choices[:20])}" if choices else "there are none"
 
 
-@cache
-def _quick_validator(schema: Schema) -> Any:
+def _quick_validator(schema: dict[str, Any]) -> Any:
     import jsonschema_rs
 
-    return jsonschema_rs.Draft202012Validator(
-        schema(), pattern_options=jsonschema_rs.RegexOptions(), offline=True
-    )
+    if id(schema) not in _validators:
+        options = jsonschema_rs.RegexOptions()
+        _validators[id(schema)] = jsonschema_rs.Draft202012Validator(
+            schema, pattern_options=options, offline=True
+        )
+    return _validators[id(schema)]
 
 
 def _explain(content: Any, schema: dict[str, Any]) -> Iterator[tuple[Location, str]]:

@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any
 
 from receipt_checker import params
-from receipt_checker.checks import KINDS
+from receipt_checker.checks import KINDS, kind
 from receipt_checker.evidence.check import PATH, PATHS, ROWS_LOCATION, TEXT
 from receipt_checker.formats import FORMATS, options
 from receipt_checker.tables import columns, listings
@@ -41,8 +41,15 @@ def closed(properties: dict[str, Any], *required: str) -> dict[str, Any]:
     }
 
 
+def schema_for_task(content: dict[str, Any]) -> dict[str, Any]:
+    """As strict as the whole schema is on this manifest, without loading the kinds that it does not use."""
+    checks = content["check"] if isinstance(content.get("check"), list) else []
+    used = [check.get("kind") for check in checks if isinstance(check, dict)]
+    return task_schema(tuple(name for name in KINDS if name in used) or KINDS)
+
+
 @cache
-def task_schema() -> dict[str, Any]:
+def task_schema(kinds: tuple[str, ...] = KINDS) -> dict[str, Any]:
     source = {
         "path": PATH,
         "paths": {**PATHS, "minItems": 1, "description": "Paths or globs of files that make one table."},
@@ -59,7 +66,7 @@ def task_schema() -> dict[str, Any]:
         "type": "object",
         "required": ["kind"],
         "properties": _EVERY_CHECK,
-        "allOf": list(map(_kind, KINDS)),
+        "allOf": list(map(_kind, kinds)),
     }
     task = {
         "version": {"const": 1},
@@ -97,7 +104,7 @@ def task_schema() -> dict[str, Any]:
 
 
 def _kind(name: str) -> dict[str, Any]:
-    own = KINDS[name].OPTIONS
+    own = kind(name).OPTIONS
     return {
         "if": {"required": ["kind"], "properties": {"kind": {"const": name}}},
         "then": closed({**dict.fromkeys(_EVERY_CHECK, True), **own["properties"]}, *own.get("required", ())),

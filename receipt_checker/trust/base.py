@@ -1,15 +1,14 @@
 """Which commit is the base, for a checkout, a revision, a push and a server. Nothing else decides that."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
 from enum import Enum, auto
 
+from receipt_checker.base_commit import Base
 from receipt_checker.errors import CannotCheck
 from receipt_checker.git import ci, fetch, history, refs
 from receipt_checker.git.refs import HEADS, REMOTES, Update
 from receipt_checker.git.repo import Repo
 from receipt_checker.git.snapshots import Store
-from receipt_checker.results import Base
 from receipt_checker.trust.boundary import Trust
 from receipt_checker.trust.names import CONFIG_KEY, USUAL, Choice, default_of, not_found, resolve, spellings
 
@@ -179,7 +178,7 @@ def _for_work(default: Trust, ref: str | None, tip: str | None, patterns: Collec
         return default
     else:
         chosen = min([base, *releases.values()], key=lambda other: history.distance(repo, tip, other.commit))
-    return default if chosen == base else replace(default, base=chosen, default=default)
+    return default if chosen == base else Trust(default.store, chosen, default.on_server, default)
 
 
 def _fetched(repo: Repo, choice: Choice) -> Choice:

@@ -1,17 +1,16 @@
 """The trust boundary: a base, and the rules that it holds."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from receipt_checker import globs
+from receipt_checker.base_commit import Base
 from receipt_checker.errors import CannotCheck
 from receipt_checker.files import BaseFiles, File, Obstacle
 from receipt_checker.git import history
 from receipt_checker.git.refs import HEADS
 from receipt_checker.git.snapshots import Snapshot, Store
-from receipt_checker.results import Base
 from receipt_checker.trust.names import fork_hint
 
 if TYPE_CHECKING:
@@ -31,24 +30,40 @@ class _OnBase(BaseFiles):
     def get(self, path: str) -> File | Obstacle | None:
         return self._snapshot.get(path)
 
-    def paths(self) -> Iterable[str]:
-        return self._snapshot.paths()
+    def paths(self, folder: str = "") -> Iterable[str]:
+        return self._snapshot.paths(folder)
 
 
-@dataclass(frozen=True, eq=False)
 class Trust:
-    """What a run takes on trust. With no commit yet there is no base, and nothing is trusted."""
+    """What a run takes on trust. With no commit yet there is no base, and nothing is trusted.
 
-    store: Store
-    base: Base | None
-    on_server: bool = False
-    # The default base, where this one is a release branch.
-    default: "Trust | None" = None
+    `default` is the default base, where this one is a release branch. Where `only` names tasks, no other
+    concerns the change, and their manifests are not read.
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        base: Base | None,
+        on_server: bool = False,
+        default: "Trust | None" = None,
+        only: Collection[str] | None = None,
+    ) -> None:
+        self.store: Final = store
+        self.base: Final = base
+        self.on_server: Final = on_server
+        self.default: Final = default
+        self._only = only
 
     def at(self, commit: str) -> "Trust":
         """The same branch at another commit."""
         assert self.base is not None
-        return self if commit == self.base.commit else replace(self, base=Base(self.base.ref, commit))
+        if commit == self.base.commit:
+            return self
+        return Trust(self.store, Base(self.base.ref, commit), self.on_server, self.default)
+
+    def narrowed(self, task_ids: Collection[str]) -> "Trust":
+        return Trust(self.store, self.base, self.on_server, self.default, task_ids)
 
     @property
     def where(self) -> str:
@@ -61,9 +76,14 @@ class Trust:
     @cached_property
     def rules(self) -> "Rulebook[BaseFiles]":
         # Imported here: a commit that touches no artifact should not pay for loading the checks.
-        from receipt_checker.tasks.rulebook import Rulebook
+        from receipt_checker.tasks.rulebook import POLICY, Rulebook, manifest_path
 
-        paths = self.snapshot.under(globs.RULES_DIR)
+        if self._only is None:
+            paths = self.snapshot.under(globs.RULES_DIR)
+        else:
+            paths = [
+                path for path in (POLICY, *map(manifest_path, self._only)) if path in self.snapshot.entries
+            ]
         self.snapshot.prefetch(paths)
         return Rulebook(_OnBase(self), paths, self.where)
 

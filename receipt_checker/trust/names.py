@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
+from receipt_checker.base_commit import Base
 from receipt_checker.errors import CannotCheck
 from receipt_checker.git.refs import HEADS, REMOTES, split_ref
 from receipt_checker.git.repo import Repo
-from receipt_checker.results import Base
 
 CONFIG_KEY = "receipt-checker.base"
 USUAL = ("main", "master")

@@ -65,6 +65,45 @@ def test_the_start_up_cache_lets_through_only_what_the_engine_would(clone):
     assert outcomes >= {(False, False), (True, False), (False, True)}
 
 
+def test_a_commit_that_loads_only_its_own_tasks_gets_the_same_report(clone):
+    tasks = {
+        "a": manifest('kind = "schema"\npath = "in/a.json"', "out/a*"),
+        "b": manifest(
+            'kind = "schema"\ninline = {}', "out/*", 'inputs.x = { path = "in/b.json", source = "change" }'
+        ),
+        "c": manifest('kind = "diff"\nforbid = ["out/c.json"]', "src/*", 'judge = "change"'),
+        "d": manifest('kind = "schema"\ninline = {}', "other/*", 'lifetime = "once"'),
+    }
+    files = {f".receipt-checker/tasks/{name}.toml": text for name, text in tasks.items()}
+    clone.sneak(
+        {**files, "in/a.json": "{}", "in/b.json": "{}", POLICY: 'version = 1\nrequire_task = ["other/a*"]'}
+    )
+    clone.land()
+    chance, seen = random.Random(0), set()
+    folders = ["in", "out", "src", "other", *(f".receipts/{name}/out" for name in "abde")]
+    for number in range(30):
+        for folder in chance.sample(folders, 2):
+            suffix = ".0123456789ab.json" * folder.startswith(".receipts")
+            clone.stage(
+                {f"{folder}/{chance.choice('abc')}.json{suffix}": chance.choice(["{}", "false", "["])}
+            )
+        cached, plain = clone.ask("check"), clone.ask("check", "--base", "origin/main")
+        assert cached == plain
+        seen.update(result["task"] for result in plain.json["results"])
+        clone.sneak() if number % 3 == 0 else clone.git("reset", "--hard", "origin/main")
+    assert seen >= set(tasks)
+
+
+def test_a_commit_that_concerns_no_task_loads_no_code_for_judging(clone):
+    clone.stage({"notes.txt": "more"})
+    script = (
+        "import sys; from receipt_checker.cli import main; main(['hook', 'pre-commit']); print(*sys.modules)"
+    )
+    _, loaded = (set(clone.run("python", "-c", script).out.split()) for _ in range(2))
+    assert "receipt_checker.gates.startup_cache" in loaded
+    assert not loaded & {"git", "dataclasses", "decimal", "tempfile", "receipt_checker.tasks"}
+
+
 def test_a_link_in_place_of_a_guarded_folder_needs_a_task(clone):
     clone.land({POLICY: 'version = 1\nrequire_task = ["exports/**"]'})
     (clone.path / "exports").symlink_to("data")

@@ -1,0 +1,55 @@
+"""Reading folders on demand, against listing the whole commit."""
+
+import random
+import subprocess
+
+import pytest
+
+from receipt_checker import CannotCheck
+from receipt_checker.git.repo import Repo
+from receipt_checker.git.snapshots import Store
+from tests.support.clone import Clone
+
+NAMES = ["a", "a.b", "a b", "é", "x\n", "100644 a"]
+MODES = ["100644", "100755", "120000", "160000"]
+
+
+def random_commit(clone, chance, blobs):
+    clone.git("read-tree", "--empty")
+    paths = ("/".join(chance.choices(NAMES, k=chance.randint(1, 3))) for _ in range(25))
+    lines = "".join(f"{chance.choice(MODES)} {chance.choice(blobs)}\t{path}\0" for path in paths)
+    clone.git("update-index", "-z", "--index-info", stdin=lines)
+    return clone.git("commit-tree", "-m", "Work", clone.git("write-tree"))
+
+
+@pytest.mark.parametrize("algorithm", ["sha1", "sha256"])
+def test_a_lookup_agrees_with_the_whole_listing(tmp_path, algorithm):
+    clone, chance = Clone.init(tmp_path / "repo", f"--object-format={algorithm}"), random.Random(0)
+    blobs = [clone.git("hash-object", "-w", "--stdin", stdin=text) for text in "12"]
+    commits = [None, *(random_commit(clone, chance, blobs) for _ in range(3))]
+    paths = ["/".join(chance.choices(NAMES, k=chance.randint(1, 4))) for _ in range(300)] + ["", "/a", "a/"]
+    with Store(Repo(clone.path)) as lazy, Store(Repo(clone.path)) as plain:
+        pairs = []
+        for commit in commits:
+            changes = {
+                path: chance.choice([None, ("100644", blobs[0])]) for path in chance.sample(paths[:300], 5)
+            }
+            whole = {**dict(plain.at(commit).entries.items()), **changes}
+            pairs.append(
+                (lazy.at(commit).with_changes(changes), {path: whole[path] for path in whole if whole[path]})
+            )
+        for snapshot, whole in pairs:
+            assert [snapshot.entries.get(path) for path in paths] == [whole.get(path) for path in paths]
+            assert set(snapshot.under("a/")) == {path for path in whole if path.startswith("a/")}
+            for other, its in pairs:
+                assert snapshot.differing(other) == {path for path, _ in whole.items() ^ its.items()}
+
+
+@pytest.mark.parametrize("names", [[b"a", b"a"], [b"a/b"], [b""]])
+def test_a_corrupt_tree_is_not_read(empty, names):
+    blob = bytes.fromhex(empty.git("hash-object", "-w", "--stdin"))
+    command = ["git", "hash-object", "-w", "-t", "tree", "--literally", "--stdin"]
+    data = b"".join(b"100644 " + name + b"\0" + blob for name in names)
+    tree = subprocess.check_output(command, input=data, cwd=empty.path).decode().strip()
+    with Store(Repo(empty.path)) as store, pytest.raises(CannotCheck, match="corrupt"):
+        store.at(tree).get("a/b")

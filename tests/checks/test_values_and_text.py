@@ -1,0 +1,163 @@
+import gzip
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from receipt_checker import CannotCheck
+from tests.support.tools import run, workbook
+
+SMALL = st.integers(-2, 2)
+
+
+def quoted(pattern, text, expected="830", path="a.md", more="", column='"decimal"'):
+    expect = f"expect.rows = [{{ n = {expected} }}]" if expected else ""
+    return run(f"kind = 'values'\npatterns = ['{pattern}']\ncolumns.n = {column}\n{expect}\n{more}", text, path)
+
+
+@settings(max_examples=150)
+@given(SMALL, SMALL, st.lists(SMALL, min_size=1, max_size=3), SMALL, st.integers(0, 1))
+def test_values_agree_with_a_naive_model_in_an_object_and_in_prose(a, b, own_as, own_b, tolerance):
+    check = (
+        f'kind = "values"\nexpect.rows = [{{ a = {a}, b = {b} }}]\n'
+        f'columns = {{ a = {{ type = "integer", tolerance = {tolerance} }}, b = "integer" }}\n'
+    )
+    wrong = [abs(own - a) > tolerance for own in own_as]
+    result = run(check + 'at = "$.s"', json.dumps({"s": {"a": own_as[0], "b": own_b}}))
+    assert [finding.at for finding in result.blocking] == ["$.s.a"] * wrong[0] + ["$.s.b"] * (own_b != b)
+    prose = "".join(f"Some {own} apples.\n" for own in own_as) + f"And {own_b} beans.\n"
+    result = run(check + r"patterns = ['(?P<a>\d) apples', '(?P<b>\d) beans']", prose, "a.txt")
+    lines = [line for line, is_wrong in enumerate([*wrong, own_b != b], 1) if is_wrong]
+    assert [finding.line for finding in result.blocking] == lines
+
+
+@pytest.mark.parametrize(
+    "number",
+    ["1830", "1,830.0", "1 830", "1\u00a0830", "1\u200b830", "1'830", "-830", "\u2212830", ".830", "0.830", "1e830", "1**830**"],
+)
+def test_a_pattern_cannot_read_the_end_of_another_number(number):
+    assert quoted(r"(?P<n>\d+) orders", f"We took {number} orders.").reasons == ["wrong_value"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text"),
+    [
+        (r"took (?P<n>\d{3})", "took 8300"),
+        (r"took (?P<n>\d+)", "took 830.5"),
+        (r"took (?P<n>\d+)\.", "took 830.5"),
+        (r"took (?P<n>\d+)", "took 830 000"),
+        (r"\$(?P<n>\d+)", "we made -$830"),
+        (r"took (?P<n>\d+)", "<!-- took 830 -->"),
+        (r"took (?P<n>\d+)", "See [this](<took 830>)."),
+        (r"took (?P<n>\d+)?", "took many"),
+    ],
+)
+def test_nor_its_start_nor_what_is_not_shown(pattern, text):
+    assert quoted(pattern, text).reasons == ["wrong_value"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text"),
+    [
+        (r"took (?P<n>[\d.,]+)", "We took 830."),
+        (r"(?P<n>\d+) orders", "In 1997 830 orders, of 1996-830 orders,830 orders."),
+        (r"took (?P<n>\d+)", "We _took_\n[`830`](a.md)."),
+        (r"took (?P<n>\d+)", "<p align=center>\nWe took&nbsp;<b>830</b></p>"),
+        (r"^\| Orders \| (?P<n>\d+) \|$", "Name|Value\n-|-\n**Orders**|830\n"),
+        (r"^n=(?P<n>\d+)$", "```\nm=1\nn=830\n```"),
+        (r"v(?P<n>\d+)\.\d", "Now v830.1"),
+    ],
+)
+def test_prose_as_people_write_it(pattern, text):
+    assert quoted(pattern, text).reasons == []
+
+
+def test_a_finding_quotes_the_sentence():
+    (finding,) = quoted(r"rose (?P<n>\d+)%", "# Q\n\nAll is well. Revenue\nrose 912% in May. Good.").blocking
+    assert (finding.line, finding.message) == (4, 'in "Revenue rose 912% in May", n is 912, but should be 830')
+
+
+def test_without_expect_the_matches_agree_with_each_other_and_the_limits():
+    column = '{ type = "integer", max = 9 }'
+    for text, reasons in (("n=1 n=1", []), ("n=1 n=2", ["wrong_value"]), ("n=10", ["wrong_value"])):
+        assert quoted(r"n=(?P<n>\d+)", text, None, column=column).reasons == reasons
+
+
+def test_a_number_with_two_readings_is_not_guessed():
+    assert "read.decimal" in quoted(r"(?P<n>[\d,]+)", "1,830", "1830").blocking[0].message
+    assert quoted(r"(?P<n>[\d,]+)", "1,830", "1830", more='read.decimal = "."').accepted
+
+
+def test_other_numbers_are_those_that_a_reader_sees():
+    def others(text):
+        result = quoted(r"took (?P<n>\d+)", f"We took 830.\n\n{text}", more='other_numbers = "fail"')
+        return [(finding.observed, finding.line) for finding in result.blocking]
+
+    assert others("1. [A](v2.md) <!-- 3 -->\n2. <img width=4 src=a.png>") == []
+    assert others("a|b\n-|-\nx|1,5\n\n    -2\n\n<div>\n٣</div>") == [("1,5", 5), ("-2", 7), ("٣", 10)]
+
+
+def test_values_in_a_table_and_from_an_input():
+    check = 'kind = "values"\nat = "$[0]"\ncolumns.n = "decimal"\nexpect.input = "i"'
+    top = 'inputs.i.path = "i.csv"'
+    assert run(check, 'N\n"1,5"\n', "a.csv", top, {"i.csv": "n\n1.5\n"}).accepted
+    assert run(check, "N\n2\n", "a.csv", top, {"i.csv": "n\n1.5\n"}).blocking[0].line == 2
+    for rows in ("n\n", "n\n1\n1\n"):
+        with pytest.raises(CannotCheck, match="expects one row"):
+            run(check, "n\n1\n", "a.csv", top, {"i.csv": rows})
+
+
+@pytest.mark.parametrize(
+    ("options", "right", "wrong"),
+    [
+        ('equals = "a\\nb"', ["a\nb\n", "\ufeffa\r\nb"], ["a\nb\n\n", "a\nB", "a \nb", "b\na", "a", ""]),
+        ('equals = ""', [""], ["\n"]),
+        ('equals = "é"', ["e\u0301"], ["e"]),
+        ('equals = "a\\nb\\na"\nignore = ["line_order"]', ["b\na\na"], ["a\nb", "a\nb\nb", "a\na\nb\nc"]),
+        ('equals = "a\\na"\nmatch = "superset"\nignore = ["line_order"]', ["a\nc\na"], ["a\nc"]),
+        ('equals = "a\\nb"\nmatch = "superset"', ["c\na\nc\nb\nc"], ["b\na", "a\nbc"]),
+        ('equals = "a\\nb"\nignore = ["padding"]', ["\n a\t\nb\n \n"], ["a\n\nb", "a b"]),
+        ("contains = ['^a$', 'b']", ["b\na\n"], ["ba\n", "a", "A\nb"]),
+        ("lacks = ['^todo$']\nignore = ['case', 'padding']", ["a todo"], ["a\n  TODO \nb"]),
+    ],
+)
+def test_text(options, right, wrong):
+    reasons = [run(f'kind = "text"\n{options}', text, "a.conf").reasons for text in (*right, *wrong)]
+    assert reasons == [[]] * len(right) + [["wrong_text"]] * len(wrong)
+
+
+def test_text_takes_any_format_as_its_characters_unless_the_task_names_one():
+    check = "kind = 'text'\ncontains = ['// note']"
+    assert run(check, "// note\n{}").accepted
+    assert run(check, gzip.compress(b"// note"), "a.log.gz").accepted
+    assert run(check, "// note\n{}", top='format = "json"').reasons == ["invalid_json"]
+    assert run(f'{check}\n[[check]]\nkind = "scope"\nequals = {{ "$.a" = 1 }}', '{"a": 1, "b": "// note"}').accepted
+
+
+@pytest.mark.parametrize("data", [b"\x89PNG\r\n\x1a\n", gzip.compress(b"a"), workbook(S=[]), b"a\0b", bytes(range(255)), b"\x81\x01\x02"])
+def test_a_binary_file_is_told_as_that(data):
+    for check, path in (("kind = 'text'\nlacks = ['z{9}']", "a.txt"), ("kind = 'rows'\ncolumns.a = 'string'", "a.csv")):
+        message = run(check, data, path).blocking[0].message
+        assert "not text" in message
+        assert "encoding" not in message
+
+
+@pytest.mark.parametrize(
+    ("check", "problem"),
+    [
+        ("kind = 'text'", "needs one of"),
+        ("kind = 'text'\nequals = 'a'\nof = 'i'", "keep one"),
+        ("kind = 'text'\nlacks = ['a']\nmatch = 'superset'", "nothing to compare"),
+        ("kind = 'text'\nlacks = ['a']\nignore = ['line_order']", "goes with"),
+        ("kind = 'text'\nlacks = ['(']", r"'\(' is not an RE2"),
+        ("kind = 'values'\ncolumns.n = 'integer'\npatterns = ['(?P<m>1)(?P<n>1)']", "'m' is not one of"),
+        ("kind = 'values'\ncolumns.n = 'integer'\npatterns = ['(1)']", "none has the group"),
+        ("kind = 'values'\ncolumns.n = 'integer'\npatterns = ['(?P<n>1)']\nat = '$.a'", "keep one"),
+        ("kind = 'values'\ncolumns.n = 'integer'\nother_numbers = 'fail'", "goes with patterns"),
+        ("kind = 'values'\ncolumns.n = 'integer'\nexpect.rows = []", "exactly one row"),
+    ],
+)
+def test_what_a_manifest_may_not_say(check, problem):
+    with pytest.raises(CannotCheck, match=problem):
+        run(check, "{}")

@@ -3,8 +3,6 @@
 import gzip
 import json
 
-import pytest
-
 from receipt_checker import judge
 from tests.support.clone import land
 from tests.support.examples import ROOT, blocks
@@ -16,7 +14,10 @@ SALES = {
     "data/sales.csv": "category,product,revenue,last_year\n"
     "Tea,Chai,8119.10,8000\nTea,Chang,20.20,10\nFish,Ikura,20.20,5\nFish,Konbu,0.30,1\n"
 }
-MONTHS = {"months/2026-01.csv": "revenue\n0.1\n0.2\n", "months/2026-02.csv.gz": gzip.compress(b"Revenue;x\n1,5;a\n")}
+MONTHS = {
+    "months/2026-01.csv": "revenue\n0.1\n0.2\n",
+    "months/2026-02.csv.gz": gzip.compress(b"Revenue;x\n1,5;a\n"),
+}
 SOURCE = {"src/a.py": "import os\r\n\r\nos.system(cmd)\r\n", "src/logo.png": b"\x89PNG\r\n\x1a\n\0\0"}
 
 
@@ -26,7 +27,9 @@ def cook(title, right, trusted=SALES):
     def found(content):
         files = {name: as_bytes(data) for name, data in trusted.items()}
         result = judge(recipe(title), as_bytes(content), files=files)
-        return [(item.code, item.cell or item.line) for item in result.blocking if item.code != "not_evaluated"]
+        return [
+            (item.code, item.cell or item.line) for item in result.blocking if item.code != "not_evaluated"
+        ]
 
     def spoiled(old, new):
         assert old in right
@@ -76,7 +79,9 @@ def test_groups():
 
 
 def test_prose():
-    spoiled = cook("Figures in prose", "# 2026\n\nA fine year. Revenue rose\n**1.8%**, and\nChai sold best.\n")
+    spoiled = cook(
+        "Figures in prose", "# 2026\n\nA fine year. Revenue rose\n**1.8%**, and\nChai sold best.\n"
+    )
     assert spoiled("1.8", "912") == [("wrong_value", 4)]
     assert spoiled("Chai", "Chang") == [("wrong_value", 5)]
     assert spoiled("best.", "best.\n\nRevenue rose 1.9%.") == [("wrong_value", 7)]
@@ -85,9 +90,16 @@ def test_prose():
 
 
 def test_quotations():
-    right = '[\n{"file": "src/a.py", "line": 1, "quote": "import os"},\n{"file": "src/a.py", "line": 3, "quote": "system(cmd)"}]'
+    right = '[\n{"file": "src/a.py", "line": 1, "quote": "import os"},\n'
+    right += '{"file": "src/a.py", "line": 3, "quote": "system(cmd)"}]'
     spoiled = cook("Quotations", right, SOURCE)
-    for old, new in (("3", "2"), ("3", "9"), ("cmd", "input"), ("system(cmd)", ""), ('a.py", "line": 3', 'b.py", "line": 3')):
+    for old, new in (
+        ("3", "2"),
+        ("3", "9"),
+        ("cmd", "input"),
+        ("system(cmd)", ""),
+        ('a.py", "line": 3', 'b.py", "line": 3'),
+    ):
         assert spoiled(old, new) == [("rule_violation", 3)]
 
 
@@ -180,7 +192,9 @@ def test_whole_report(tmp_path):
 
 
 def test_lint_finds_nothing_to_say_of_the_recipes(empty):
-    tasks = {f".receipt-checker/tasks/t{n}.toml": text for n, text in enumerate(blocks("docs/reports.md", "toml"))}
+    tasks = {
+        f".receipt-checker/tasks/t{n}.toml": text for n, text in enumerate(blocks("docs/reports.md", "toml"))
+    }
     northwind = {"data/products.csv": PRODUCTS, "data/order_details.csv": order_lines(range(9))}
     empty.write(tasks | SALES | MONTHS | SOURCE | northwind | {"scripts/a.sh": "", "CHANGELOG.md": ""})
     done = empty.cli("lint")

@@ -47,5 +47,7 @@ def _without_change(content: dict[str, Any]) -> Clashes:
     for index, check in enumerate(content["check"]):
         if "artifact" not in kind(check["kind"]).judges:
             yield ("check", index, "kind"), f"{check['kind']} needs {_CHANGE} at the top of the task"
+        elif check["kind"] == "confirmation" and "artifact" in check:
+            yield ("check", index, "artifact"), "a confirmation is for all of the files that are judged"
         elif "slow" in check:
             yield ("check", index, "slow"), f"it needs {_CHANGE}, since a file's receipt states each verdict"

@@ -140,11 +140,8 @@ def _views(file: RulesFile, checks: list[Check]) -> list[View]:
 def _viewpoint(file: RulesFile, index: int, needs: Needs) -> Viewpoint:
     content, place = file.content, ("check", index)
     own = content["check"][index]
-    if needs.reads == "bytes":
-        for key in sorted(own.keys() & {"artifact", "read"}):
-            raise file.error(
-                ((*place, key), f"a {own['kind']} check takes the task's files whole; remove it")
-            )
+    if "read" in own and (needs.reads == "bytes" or needs.form == "unread"):
+        raise file.error(((*place, "read"), "it means nothing here, since this check parses no file"))
     if "artifact" in own:
         pattern, *claims = (
             params.as_glob(text, content.get("params", ()))

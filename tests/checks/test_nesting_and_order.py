@@ -29,7 +29,10 @@ def test_order_by_columns_agrees_with_a_naive_model(rows, names, directions):
 
     def rank(row):
         numbers = {"k": ord(row[0]), "v": row[1]}
-        return [999 if numbers[name] is None else numbers[name] * (-1 if way == " desc" else 1) for name, way in terms]
+        return [
+            999 if numbers[name] is None else numbers[name] * (-1 if way == " desc" else 1)
+            for name, way in terms
+        ]
 
     wrong = [index for index, (above, below) in enumerate(pairwise(rows), 1) if rank(above) > rank(below)]
     result = run(f'kind = "rows"\n{COLUMNS}\norder = {[name + way for name, way in terms]}', flat(rows))
@@ -47,7 +50,9 @@ def test_the_expected_order_agrees_with_a_naive_model(data, long, match):
 
 
 @settings(max_examples=150)
-@given(st.data(), st.lists(st.tuples(st.sampled_from("ab"), st.lists(st.integers(0, 2), max_size=2)), max_size=3))
+@given(
+    st.data(), st.lists(st.tuples(st.sampled_from("ab"), st.lists(st.integers(0, 2), max_size=2)), max_size=3)
+)
 def test_nested_rows_and_subtotals_agree_with_a_naive_model(data, groups):
     rows = [(k, v) for k, values in groups for v in values]
     expected = data.draw(st.one_of(st.permutations(rows), ROWS))
@@ -69,7 +74,10 @@ def test_nested_rows_and_subtotals_agree_with_a_naive_model(data, groups):
 def test_relative_tolerance_agrees_with_a_naive_model(expected, data, absolute, percent):
     observed = [value + data.draw(st.integers(-4, 4)) for value in expected]
     right = any(
-        all(100 * abs(a - b) <= max(100 * absolute, percent * abs(b)) for a, b in zip(order, expected, strict=True))
+        all(
+            100 * abs(a - b) <= max(100 * absolute, percent * abs(b))
+            for a, b in zip(order, expected, strict=True)
+        )
         for order in permutations(observed)
     )
     column = f'{{ type = "integer", tolerance = {absolute}, relative_tolerance = {percent / 100} }}'
@@ -108,16 +116,22 @@ def test_the_same_shape_in_an_input_is_the_tasks_fault():
 
 def test_a_rule_sees_nested_rows_in_order_and_finds_their_lines():
     rule = "select k, v from artifact qualify v > lag(v) over (partition by k order by rowid)"
-    check = f'kind = "rows"\n{NESTED}{COLUMNS}\n[[check]]\nkind = "sql"\nat = "$.g[*].rows[*]"\nquery = "{rule}"'
+    check = (
+        f'kind = "rows"\n{NESTED}{COLUMNS}\n[[check]]\nkind = "sql"\nat = "$.g[*].rows[*]"\nquery = "{rule}"'
+    )
     text = "g:\n- k: a\n  rows:\n  - v: 2\n  - v: 1\n- k: b\n  rows:\n  - v: 4\n  - v: 5\n"
-    assert [(finding.at, finding.line) for finding in run(check, text, "a.yaml").blocking] == [("$.g[1].rows[1]", 9)]
+    assert [(finding.at, finding.line) for finding in run(check, text, "a.yaml").blocking] == [
+        ("$.g[1].rows[1]", 9)
+    ]
 
 
 def test_an_extra_column_is_one_that_no_check_names():
     total = '[[check]]\nkind = "total"\nrows = "$[*].rows"\nsum = "v"\nequals = "$[*].sum"'
     check = f'kind = "rows"\ncolumns.k = "string"\nextra_columns = "fail"\n{total}'
     group = {"k": "a", "rows": [], "sum": 0}
-    assert places(run(check, json.dumps([group, group | {"v": 1}, group | {"v": 2}]))) == [("extra_column", "$[1].v")]
+    assert places(run(check, json.dumps([group, group | {"v": 1}, group | {"v": 2}]))) == [
+        ("extra_column", "$[1].v")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -127,7 +141,10 @@ def test_an_extra_column_is_one_that_no_check_names():
         (f'kind = "rows"\n{COLUMNS}\norder = "expected"', "add expect"),
         (f'kind = "rows"\n{COLUMNS}\ninherit = ["k"]', "needs at"),
         (f'kind = "rows"\n{COLUMNS}\nat = "$.r"\ninherit = ["x"]', "one of the columns"),
-        ('kind = "rows"\nkey = ["v"]\ncolumns.v = { type = "decimal", relative_tolerance = 0.1 }', "no tolerance"),
+        (
+            'kind = "rows"\nkey = ["v"]\ncolumns.v = { type = "decimal", relative_tolerance = 0.1 }',
+            "no tolerance",
+        ),
         ('kind = "rows"\ncolumns.v = { type = "string", relative_tolerance = 0.1 }', "only a number"),
         ('kind = "total"\nrows = "$.a[*].r"\nsum = "v"\nequals = "$.b[*].sum"', "rows must start with"),
         ('kind = "scope"\nequals = { "$.a[*].b" = 1 }', "one value"),
@@ -154,7 +171,8 @@ def test_what_a_manifest_may_not_say(check, problem):
 )
 @pytest.mark.parametrize("key", ["[]", '["k"]'])
 def test_a_near_miss_names_the_option_that_bears_on_it(rows, words, key):
-    check = f'kind = "rows"\nkey = {key}\ncolumns = {{ k = "string", v = "decimal" }}\nexpect.rows = [{{ k = "a", v = 0.33 }}]'
+    check = f'kind = "rows"\nkey = {key}\ncolumns = {{ k = "string", v = "decimal" }}\n'
+    check += 'expect.rows = [{ k = "a", v = 0.33 }]'
     message = run(check, rows, "a.csv").blocking[0].message
     assert words in message if words else "manifest" not in message
 

@@ -13,7 +13,9 @@ SMALL = st.integers(-2, 2)
 
 def quoted(pattern, text, expected="830", path="a.md", more="", column='"decimal"'):
     expect = f"expect.rows = [{{ n = {expected} }}]" if expected else ""
-    return run(f"kind = 'values'\npatterns = ['{pattern}']\ncolumns.n = {column}\n{expect}\n{more}", text, path)
+    return run(
+        f"kind = 'values'\npatterns = ['{pattern}']\ncolumns.n = {column}\n{expect}\n{more}", text, path
+    )
 
 
 @settings(max_examples=150)
@@ -34,7 +36,20 @@ def test_values_agree_with_a_naive_model_in_an_object_and_in_prose(a, b, own_as,
 
 @pytest.mark.parametrize(
     "number",
-    ["1830", "1,830.0", "1 830", "1\u00a0830", "1\u200b830", "1'830", "-830", "\u2212830", ".830", "0.830", "1e830", "1**830**"],
+    [
+        "1830",
+        "1,830.0",
+        "1 830",
+        "1\u00a0830",
+        "1\u200b830",
+        "1'830",
+        "-830",
+        "\u2212830",
+        ".830",
+        "0.830",
+        "1e830",
+        "1**830**",
+    ],
 )
 def test_a_pattern_cannot_read_the_end_of_another_number(number):
     assert quoted(r"(?P<n>\d+) orders", f"We took {number} orders.").reasons == ["wrong_value"]
@@ -75,7 +90,10 @@ def test_prose_as_people_write_it(pattern, text):
 
 def test_a_finding_quotes_the_sentence():
     (finding,) = quoted(r"rose (?P<n>\d+)%", "# Q\n\nAll is well. Revenue\nrose 912% in May. Good.").blocking
-    assert (finding.line, finding.message) == (4, 'in "Revenue rose 912% in May", n is 912, but should be 830')
+    assert (finding.line, finding.message) == (
+        4,
+        'in "Revenue rose 912% in May", n is 912, but should be 830',
+    )
 
 
 def test_without_expect_the_matches_agree_with_each_other_and_the_limits():
@@ -132,12 +150,20 @@ def test_text_takes_any_format_as_its_characters_unless_the_task_names_one():
     assert run(check, "// note\n{}").accepted
     assert run(check, gzip.compress(b"// note"), "a.log.gz").accepted
     assert run(check, "// note\n{}", top='format = "json"').reasons == ["invalid_json"]
-    assert run(f'{check}\n[[check]]\nkind = "scope"\nequals = {{ "$.a" = 1 }}', '{"a": 1, "b": "// note"}').accepted
+    assert run(
+        f'{check}\n[[check]]\nkind = "scope"\nequals = {{ "$.a" = 1 }}', '{"a": 1, "b": "// note"}'
+    ).accepted
 
 
-@pytest.mark.parametrize("data", [b"\x89PNG\r\n\x1a\n", gzip.compress(b"a"), workbook(S=[]), b"a\0b", bytes(range(255)), b"\x81\x01\x02"])
+@pytest.mark.parametrize(
+    "data",
+    [b"\x89PNG\r\n\x1a\n", gzip.compress(b"a"), workbook(S=[]), b"a\0b", bytes(range(255)), b"\x81\x01\x02"],
+)
 def test_a_binary_file_is_told_as_that(data):
-    for check, path in (("kind = 'text'\nlacks = ['z{9}']", "a.txt"), ("kind = 'rows'\ncolumns.a = 'string'", "a.csv")):
+    for check, path in (
+        ("kind = 'text'\nlacks = ['z{9}']", "a.txt"),
+        ("kind = 'rows'\ncolumns.a = 'string'", "a.csv"),
+    ):
         message = run(check, data, path).blocking[0].message
         assert "not text" in message
         assert "encoding" not in message

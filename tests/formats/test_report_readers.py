@@ -32,7 +32,9 @@ def test_parquet_is_exact_and_writes_back():
         "[{'a b': 0.1::float}, null]": [{"a b": Decimal("0.1")}, None],
         "map {1: 2.50}": {"1": Decimal("2.5")},
     }
-    document = read(parquet("select " + ", ".join(f"{sql} as c{n}" for n, sql in enumerate(columns))), "parquet")
+    document = read(
+        parquet("select " + ", ".join(f"{sql} as c{n}" for n, sql in enumerate(columns))), "parquet"
+    )
     assert canonical(list(document.value[0].values())) == canonical(list(columns.values()))
     again = read(formats.write(document.value, "parquet", document), "parquet")
     assert canonical(again.value) == canonical(document.value)
@@ -56,7 +58,12 @@ def test_gzip_goes_around_any_format_and_is_told_by_the_name():
     assert run(check, csv, "a.CSV.GZ").accepted
     assert run(check, csv, "a.gz", top='format = "csv"').accepted
     assert run(check, gzip.compress(workbook(S=[["a"], [1]])), "a.xlsx.gz").accepted
-    for data, path in ((csv, "a.csv"), (b"a\n1\n", "a.csv.gz"), (csv[:-3], "a.csv.gz"), (csv + b"2\n", "a.csv.gz")):
+    for data, path in (
+        (csv, "a.csv"),
+        (b"a\n1\n", "a.csv.gz"),
+        (csv[:-3], "a.csv.gz"),
+        (csv + b"2\n", "a.csv.gz"),
+    ):
         assert run(check, data, path).reasons == ["invalid_csv"]
 
 
@@ -110,7 +117,9 @@ def test_a_footer_is_the_last_rows_that_are_not_blank_whatever_their_width():
 def test_a_yaml_stream():
     document = read("# none\n---\n---\na: &x 1\n...\n---\n- null\n--- ''\n--- ~\n", "yaml", documents=True)
     assert document.value == [{"a": 1}, [None], "", None]
-    assert read(formats.write(document.value, "yaml", document), "yaml", documents=True).value == document.value
+    assert (
+        read(formats.write(document.value, "yaml", document), "yaml", documents=True).value == document.value
+    )
     with pytest.raises(BadData, match="no finished anchor"):
         read("a: &x 1\n---\nb: *x\n", "yaml", documents=True)
     with pytest.raises(BadData, match=r"read\.documents"):

@@ -27,7 +27,10 @@ def test_the_listing_is_part_of_the_rules(tmp_path):
     for edit, effect in (({"data/c.csv": "n\n4\n"}, "fail"), ({"data/c.csv": "n\n"}, "stale")):
         clone.stage(edit)
         preview = clone.ask("check").json["rule_changes"]
-        assert (preview["files"], [item["effect"] for item in preview["effects"]]) == (["data/c.csv"], [effect])
+        assert (preview["files"], [item["effect"] for item in preview["effects"]]) == (
+            ["data/c.csv"],
+            [effect],
+        )
     clone.stage({"data/c.csv": "n\n4\n", **total(7)})
     assert clone.cli("check").blocked("wrong_value", "land that first", 'source = "change"')
     clone.stage(total("3.0"))
@@ -76,7 +79,11 @@ def test_parameters_choose_the_folder(tmp_path):
     ("options", "files", "problem"),
     [
         ('paths = ["data/*.csv", "more/*.csv"]', PARTS, r"more/\*.csv, which matches no file"),
-        ('paths = ["data/*.csv"], columns.n = "integer"', PARTS | {"data/c.csv": "n\n1\nx\n"}, "data/c.csv:3"),
+        (
+            'paths = ["data/*.csv"], columns.n = "integer"',
+            PARTS | {"data/c.csv": "n\n1\nx\n"},
+            "data/c.csv:3",
+        ),
         ('paths = ["data/*.csv"]', PARTS | {"data/c.csv": "n,path\n1,x\n"}, "has a column path"),
         ('paths = ["data/a.csv"], path = "data/a.csv"', PARTS, "exactly one of path and paths"),
         ('path = "data/a.csv", as = "lines", format = "csv"', PARTS, "format has no use"),
@@ -115,7 +122,10 @@ run = ["sh", "{artifact}"]"""
 def test_a_check_looks_only_at_its_own_files(tmp_path):
     clone = land(tmp_path, {TASK: manifest(CHECKS, "out/*")})
     clone.stage({"out/a.md": "b", "out/b.sh": "true"})
-    judged = [[(check["id"], check["verdict"]) for check in result["checks"][1:]] for result in clone.ask("check").json["results"]]
+    judged = [
+        [(check["id"], check["verdict"]) for check in result["checks"][1:]]
+        for result in clone.ask("check").json["results"]
+    ]
     assert judged == [[("text", "FAIL")], [("command", "PASS")]]
     assert "no check looks at" in clone.cli("lint").text
 

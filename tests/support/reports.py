@@ -9,7 +9,9 @@ from decimal import Decimal
 from tests.support.examples import blocks
 
 REPORT, SUMMARY = "report/sales.json", "report/summary.md"
-PRODUCTS = "productID,productName,categoryID\n" + "".join(f"{n},Product {chr(64 + n)},{n % 3 + 9}\n" for n in range(1, 14))
+PRODUCTS = "productID,productName,categoryID\n" + "".join(
+    f"{n},Product {chr(64 + n)},{n % 3 + 9}\n" for n in range(1, 14)
+)
 
 
 def recipe(title):
@@ -25,7 +27,9 @@ def order_lines(orders):
 def whole_report(products, *details):
     known = {row["productID"]: row for row in csv.DictReader(io.StringIO(products))}
     lines = [row for text in details for row in csv.DictReader(io.StringIO(text))]
-    revenue = sum(Decimal(row["unitPrice"]) * int(row["quantity"]) * (1 - Decimal(row["discount"])) for row in lines)
+    revenue = sum(
+        Decimal(row["unitPrice"]) * int(row["quantity"]) * (1 - Decimal(row["discount"])) for row in lines
+    )
     orders, units, groups = len({row["orderID"] for row in lines}), Counter(), defaultdict(list)
     for row in lines:
         units[row["productID"]] += int(row["quantity"])

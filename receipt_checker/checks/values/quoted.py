@@ -86,10 +86,15 @@ class Quoted:
         start, end = match.span(name)
         if self._columns[name].type not in NUMERIC:
             return _Figure((start, end), text[start:end])
-        # A match that starts or ends inside a number must not read 1,830 as 830, or -5 as 5.
-        if start == match.start() and (number := _around(start, numbers)):
+        # A match that starts or ends inside a number must not read 1,830 as 830, or -$5 as 5.
+        first, last = match.span()
+        if (
+            (number := _around(first, numbers))
+            and number[1] > start
+            and not re.search(r"\d", text[first:start])
+        ):
             start = number[0]
-        if end == match.span()[1] and (number := _around(end, numbers)):
+        if (number := _around(last, numbers)) and number[0] < end and not re.search(r"\d", text[end:last]):
             end = number[1]
         return _Figure((start, end), _CURRENCY_AFTER_SIGN.sub("", text[start:end]).rstrip(".,"))
 

@@ -210,6 +210,6 @@ def test_what_these_keys_stored_still_opens_and_keeps_its_names(tmp_path):
     clone = land(tmp_path, files)
     done = clone.ask("check", "--commit", "HEAD")
     assert done.status == 0, done.text
-    assert len(done.json["results"]) == len(clone.receipts()) == 11
+    assert len(done.json["results"]) + len(done.json["settled"]) == len(clone.receipts()) == 11
     assert clone.cli("stage", "--all").status == 0
     assert clone.status() == []

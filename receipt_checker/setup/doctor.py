@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 
 from receipt_checker.errors import CannotCheck, MissingExtra
-from receipt_checker.formats import format_of
+from receipt_checker.formats import format_of, label
 from receipt_checker.gates.rule_signers import RULE_SIGNERS, rule_signers
 from receipt_checker.git.repo import Repo
 from receipt_checker.git.snapshots import Store
@@ -91,7 +91,8 @@ def _server(repo: Repo) -> Iterator[Diagnosis]:
 def _tools(tasks: list[Task]) -> Iterator[Diagnosis]:
     extras = (
         ("sql", "duckdb", _has_query),
-        ("xlsx", "openpyxl", _has_workbook),
+        ("parquet", "duckdb", lambda task: "parquet" in _formats(task)),
+        ("xlsx", "openpyxl", lambda task: "xlsx" in _formats(task)),
         ("i18n", "babel", _has_locale),
     )
     for extra, package, needs in extras:
@@ -121,10 +122,7 @@ def _has_locale(task: Task) -> bool:
     return any("locale" in step.options for step in task.steps)
 
 
-def _has_workbook(task: Task) -> bool:
-    formats = {
-        task.format,
-        *map(format_of, task.artifacts),
-        *(source.format for source in task.inputs.values()),
-    }
-    return "xlsx" in formats
+def _formats(task: Task) -> set[str]:
+    names = [format_of(pattern, task.format) for pattern in task.artifacts]
+    names += (source.format_for(pattern) for source in task.inputs.values() for pattern in source.patterns)
+    return set(map(label, filter(None, names)))

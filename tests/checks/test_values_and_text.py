@@ -102,6 +102,12 @@ def test_without_expect_the_matches_agree_with_each_other_and_the_limits():
         assert quoted(r"n=(?P<n>\d+)", text, None, column=column).reasons == reasons
 
 
+def test_a_columns_nulls_count_in_prose():
+    column = '{ type = "integer", nulls = ["unknown"] }'
+    assert quoted(r"n=(?P<n>\w+)", "n=unknown", None, column=column).accepted
+    assert quoted(r"n=(?P<n>\w+)", "n=unknown", column=column).reasons == ["wrong_value"]
+
+
 def test_a_number_with_two_readings_is_not_guessed():
     assert "read.decimal" in quoted(r"(?P<n>[\d,]+)", "1,830", "1830").blocking[0].message
     assert quoted(r"(?P<n>[\d,]+)", "1,830", "1830", more='read.decimal = "."').accepted

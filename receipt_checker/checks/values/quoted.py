@@ -105,7 +105,10 @@ class Quoted:
         expected: dict[str, Any] | None,
         findings: Findings,
     ) -> None:
-        texts = {name: [figure.text for figure in found] for name, found in figures.items()}
+        texts = {
+            name: [None if figure.text in column.nulls else figure.text for figure in figures[name]]
+            for name, column in self._columns.items()
+        }
         # Prose spells its numbers and dates as a table's cells do.
         declared = {name: (column.type, texts[name]) for name, column in self._columns.items()}
         reader = cells.Reader(Grid({}, prose.options), declared)

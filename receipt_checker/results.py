@@ -150,8 +150,13 @@ class Report:
     effects: tuple[Effect, ...] = ()
     errors: tuple[str, ...] = ()
     settled: tuple[Settled, ...] = ()
-    # The inputs that a verdict rests on, and that the change itself edits.
+    # The inputs that tasks read from the change, and that it edits.
     changed_inputs: tuple[str, ...] = ()
+
+    @property
+    def has_news(self) -> bool:
+        """Whether a hook has anything to say."""
+        return bool(self.results or self.changed_rules or self.changed_inputs or self.errors)
 
     @property
     def changed_tests(self) -> list[CheckResult]:

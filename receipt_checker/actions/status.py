@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from receipt_checker.engine.change import Occasion
+from receipt_checker.engine.change import Change, Occasion
 from receipt_checker.engine.evaluation import Receipts
 from receipt_checker.engine.review import review
 from receipt_checker.engine.selection import Scope
@@ -18,6 +18,7 @@ from receipt_checker.trust.boundary import Trust
 
 # Worst first: a task is in the state of its worst artifact.
 _STATES = ("failing", "stale", "pending", "accepted_with_unknowns", "accepted", "settled", "done")
+_SUPPLY = "run receipt-checker stage --all, and commit"
 
 
 class Standing(NamedTuple):
@@ -46,23 +47,23 @@ def standings(trust: Trust) -> tuple[list[Standing], list[str]]:
         by_task[item.plan.task][_state(trust, item, held)].append(item.result)
     for settled in report.settled:
         by_task[trust.rules.tasks[settled.task]].setdefault(settled.state, [])
-    return [_standing(trust, task, by_task[task], assigned) for task in tasks], list(report.errors)
+    return [_standing(trust, task, by_task[task], change) for task in tasks], list(report.errors)
 
 
-def _standing(trust: Trust, task: Task, by_state: dict[str, list[Result]], assigned: list[str]) -> Standing:
+def _standing(trust: Trust, task: Task, by_state: dict[str, list[Result]], change: Change) -> Standing:
     if not by_state and task.lifetime is Lifetime.ONCE:
         if receipts.ReceiptStore(trust.snapshot).closing(task.id):
             return Standing(task.id, "done", [], "none")
         return Standing(
             task.id, "pending", [], f"do it, and claim it with: receipt-checker stage --task {task.id}"
         )
-    if not by_state and task.judges_change and task.id not in assigned:
+    if not by_state and task.judges_change and task.id not in change.assigned:
         return Standing(task.id, "accepted", [], "none")
     if not by_state:
         return Standing(task.id, "error", [], "see the error below")
     state = min(by_state, key=_STATES.index)
     reasons = list(dict.fromkeys(code for result in by_state[state] for code in result.reasons))
-    return Standing(task.id, state, reasons, _next_step(task, state, by_state[state], reasons))
+    return Standing(task.id, state, reasons, _next_step(task, state, by_state[state], reasons, change))
 
 
 def _state(trust: Trust, judged: Judged[BaseFiles], held: receipts.ReceiptStore) -> str:
@@ -80,7 +81,7 @@ def _state(trust: Trust, judged: Judged[BaseFiles], held: receipts.ReceiptStore)
     return "stale" if (once_accepted or result.findings) and not result.advice else "failing"
 
 
-def _next_step(task: Task, state: str, results: list[Result], reasons: list[str]) -> str:
+def _next_step(task: Task, state: str, results: list[Result], reasons: list[str], change: Change) -> str:
     unknown = [check for result in results for check in result.checks if check.verdict is Verdict.UNKNOWN]
     if state == "pending":
         return "deliver " + ", ".join(
@@ -89,13 +90,14 @@ def _next_step(task: Task, state: str, results: list[Result], reasons: list[str]
     if advice := next(filter(None, (result.advice for result in results)), None):
         return advice
     if results and all(result.findings for result in results):
-        return "run receipt-checker stage --all, and commit"
+        return _SUPPLY
     if reasons and all(result.verdict is Verdict.UNKNOWN for result in results):
         return f"supply the evidence for {unknown[0].id}; see receipt-checker verify {task.id}"
     if reasons:
         verb = "update" if state == "stale" else "fix"
         what = "the change" if task.judges_change else results[0].artifact
         return f"{verb} {what}; see receipt-checker verify {task.id}"
-    if not all(result.receipt for result in results):
-        return "commit it"
+    if lacking := [path for result in results if not result.receipt for path, _ in result.files]:
+        is_committed = not task.judges_change and set(change.uncommitted).isdisjoint(lacking)
+        return _SUPPLY if is_committed else "commit it"
     return f"supply the evidence for {unknown[0].id}" if unknown else "none"

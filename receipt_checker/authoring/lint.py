@@ -106,6 +106,9 @@ def _idle_keys(task: Task) -> Iterator[tuple[Location, str]]:
             (("check", index), path)
             for path in (step.options.get("path", ""), *step.options.get("files", ()))
         )
+        # Without parameters, braces in a value are likely to be meant as they stand.
+        if task.params and isinstance(pinned := step.options.get("equals"), dict):
+            paths += ((("check", index), text) for text in pinned.values() if isinstance(text, str))
     for place, path in paths:
         for name in set(params.names_in(path)) - task.params.keys():
             yield place, f"params declares no {name}, so {{{name}}} is taken letter for letter"

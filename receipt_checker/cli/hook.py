@@ -62,7 +62,7 @@ def _finish(report: "Report", ending: tuple[str, ...] = ()) -> int:
     from receipt_checker.cli import output
     from receipt_checker.report.text import Ending
 
-    if report.results or report.changed_rules or report.errors:
+    if report.has_news:
         return output.show(report, ending=Ending(*ending))
     return 0
 

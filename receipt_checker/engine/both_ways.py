@@ -5,18 +5,16 @@ from dataclasses import replace
 from receipt_checker import globs
 from receipt_checker.engine import whole_change
 from receipt_checker.engine.change import Change
-from receipt_checker.engine.landing import Landing
+from receipt_checker.engine.landing import FAILS_AFTER_LANDING, Landing
 from receipt_checker.engine.lifetimes import Landed
-from receipt_checker.errors import CannotCheck
 from receipt_checker.evidence.check import Role
 from receipt_checker.files import BaseFiles, Files
 from receipt_checker.results import Finding, Result
 from receipt_checker.tasks.plan import Plan
 from receipt_checker.tasks.runner import Judged
-from receipt_checker.tasks.task import Step, Task
+from receipt_checker.tasks.task import Task
 from receipt_checker.trust.boundary import Trust
 
-_CODE = "fails_after_landing"
 _FIT_BOTH = "A change has to pass by its own rules too. Make the file fit both, or land that edit first."
 _LAND_FIRST = (
     "It would pass once this change's {edits} is {where}, but a change is not judged by rules that it "
@@ -29,6 +27,11 @@ _RETIRE_FIRST = (
 _RESTORE = (
     "This change deletes a file that task {task.id} asks for. If that is not meant, restore it. If it is, it "
     "takes two requests: the task's owner first lands an exclude or may_delete, and the deletion follows."
+)
+_ALL_OR_NONE = "Task {task.id} judges this file together with others. Delete them all, or restore it."
+_UNSETTLED = (
+    "This file was settled by {receipt}, which this change deletes or damages. Restore that receipt as it is "
+    "{where}, and leave the file alone."
 )
 _ADVICE = {
     "wrong_path": "Rename the file.",
@@ -44,7 +47,6 @@ class BothWays:
         self._change = change
         self._landing = landing
         self._landed = Landed(trust, change)
-        self._runner = landing.runner(self._is_trusted) if landing.files else None
 
     def amended(self, judged: Judged[BaseFiles]) -> Judged[BaseFiles]:
         plan, result, _ = judged
@@ -54,6 +56,8 @@ class BothWays:
             result = replace(result, advice=self._how_to_delete(plan.task, deleted[0]))
         elif self._landing.files and self._is_delivered(plan):
             result = self._by_its_own_rules(plan, result)
+        elif not result.accepted and (receipt := self._landed.lost_receipt(plan, result)):
+            result = replace(result, advice=_UNSETTLED.format(receipt=receipt, where=self._trust.where))
         if not result.advice and result.checks[0].findings:
             result = replace(result, advice=_ADVICE.get(result.checks[0].findings[0].code))
         return judged._replace(result=result)
@@ -61,28 +65,13 @@ class BothWays:
     def _is_delivered(self, plan: Plan[Files]) -> bool:
         return self._landed.delivers(plan) or plan.rests_on(self._change.unlanded)
 
-    def _is_trusted(self, step: Step) -> bool:
-        """An edited manifest could name any program, so only a check that the base has runs one."""
-        known = (other.options for task in self._trust.rules.tasks.values() for other in task.steps)
-        return step.options in known and self._trust.may_run(step)
-
     def _by_its_own_rules(self, plan: Plan[Files], result: Result) -> Result:
-        edits = self._landing.edits_to(plan)
-        successor = self._landing.successor(plan) if edits else None
-        if successor is None or self._runner is None:
+        if not (edits := self._landing.edits_to(plan)):
             return result
-        passes_now = not any(check.blocks for check in result.checks)
-        try:
-            after = self._runner.judge(successor).result
-        except CannotCheck as error:
-            return (
-                _failing(result, edits, f"it could not be checked. {error.message}") if passes_now else result
-            )
-        if not passes_now:
-            would_pass = after.accepted and not any(check.deferred for check in after.checks)
-            return replace(result, advice=self._how_to_land(plan, edits)) if would_pass else result
-        problems = [f"[{finding.code}] {finding.message}" for finding in after.without_deferred().blocking]
-        return _failing(result, edits, f"it would fail: {'; '.join(problems[:3])}") if problems else result
+        after = self._landing.prospect(plan)
+        if any(check.blocks for check in result.checks):
+            return replace(result, advice=self._how_to_land(plan, edits)) if after.passes else result
+        return _failing(result, edits, after.problem) if after.problem else result
 
     def _how_to_land(self, plan: Plan[Files], edits: list[str]) -> str:
         inputs = {read.pattern for read in plan.reads if read.role is Role.INPUT}
@@ -100,6 +89,8 @@ class BothWays:
         ]
 
     def _how_to_delete(self, task: Task, path: str) -> str:
+        if task.lets_go(path):
+            return _ALL_OR_NONE.format(task=task)
         keepers = self._landing.rules.claiming(path)
         is_kept = any(other.id == task.id and not other.lets_go(path) for other in keepers)
         return (_RESTORE if is_kept else _RETIRE_FIRST).format(task=task, where=self._trust.where)
@@ -107,4 +98,6 @@ class BothWays:
 
 def _failing(result: Result, edits: list[str], outcome: str) -> Result:
     message = f"once this change's edit to {', '.join(edits)} has landed, {outcome}"
-    return replace(result, findings=(Finding(_CODE, message, path=result.artifact),), advice=_FIT_BOTH)
+    return replace(
+        result, findings=(Finding(FAILS_AFTER_LANDING, message, path=result.artifact),), advice=_FIT_BOTH
+    )

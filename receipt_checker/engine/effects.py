@@ -11,7 +11,7 @@ from receipt_checker.engine.selection import delivered
 from receipt_checker.errors import CannotCheck
 from receipt_checker.files import Files
 from receipt_checker.receipts.names import slot_of
-from receipt_checker.receipts.store import ReceiptStore
+from receipt_checker.receipts.store import MISSING, STALE, ReceiptStore
 from receipt_checker.results import Effect, Report, Verdict
 from receipt_checker.tasks import units
 from receipt_checker.tasks.plan import Plan
@@ -20,16 +20,28 @@ from receipt_checker.tasks.runner import Judged, Runner
 from receipt_checker.tasks.task import Lifetime, Task
 from receipt_checker.trust.boundary import Trust
 
+_WORST_FIRST = ("fail", "unchecked", "unclaimed", "stale")
+_SUPPLY = (
+    "receipt-checker stage --all supplies the receipts that would be lacking: in this change where the task "
+    "claims those files already, and otherwise once it has landed."
+)
+
 
 def announced(trust: Trust, change: Change, landing: Landing, report: Report) -> Report:
     if not landing.files:
         return report
     preview = _Preview(trust, change, landing)
+    effects = sorted(
+        (*preview.of_claimed(), *preview.of_newcomers()), key=lambda item: _WORST_FIRST.index(item.effect)
+    )
+    notes = [f"Edits to the rules do not count until they are {trust.where}."]
+    if any(item.reasons in ((MISSING,), (STALE,)) for item in effects):
+        notes.append(_SUPPLY)
     return replace(
         report,
-        notes=(f"Edits to the rules do not count until they are {trust.where}.", *report.notes),
+        notes=(*notes, *report.notes),
         changed_rules=tuple(landing.files),
-        effects=(*preview.of_claimed(), *preview.of_newcomers()),
+        effects=tuple(effects),
     )
 
 
@@ -51,10 +63,28 @@ class _Preview:
         )
         present = delivered(trust, self._landing.merged) if affected else {}
         for task in sorted(affected, key=lambda task: task.id):
-            for paths in units.grouped(task, present.get(task, ())):
-                plan = Plan(trust.rules, task.id, paths)
-                if self._landing.edits_to(plan) and (effect := self._effect_on(plan)):
-                    yield effect
+            plans = (
+                Plan(trust.rules, task.id, paths) for paths in units.grouped(task, present.get(task, ()))
+            )
+            found = [
+                effect for plan in plans if self._is_affected(plan) and (effect := self._effect_on(plan))
+            ]
+            yield from found or self._on_what_is_to_come(task)
+
+    def _is_affected(self, plan: Plan[Files]) -> bool:
+        return bool(self._landing.edits_to(plan)) or self._starts_to_need_receipts(plan.task)
+
+    def _starts_to_need_receipts(self, task: Task) -> bool:
+        rules = self._landing.rules
+        needs_them = task.id in rules.tasks and rules.needs_receipts(rules.tasks[task.id])
+        return needs_them and not self._trust.rules.needs_receipts(task)
+
+    def _on_what_is_to_come(self, task: Task) -> Iterator[Effect]:
+        """Where no artifact is affected, a task can still lose a file that its next one needs."""
+        before, after = self._trust.rules, self._landing.rules
+        is_lost = task.id in after.tasks and any(Plan(after, task.id).unresolved())
+        if is_lost and task.lifetime is not Lifetime.ONCE and not any(Plan(before, task.id).unresolved()):
+            yield Effect(task.id, task.templates[0], "unchecked")
 
     def of_newcomers(self) -> Iterator[Effect]:
         """The files that a task does not claim yet, and will reject."""
@@ -70,6 +100,8 @@ class _Preview:
                 judged = None if self._landed.settled(plan) else _attempt(self._after, plan)
                 if judged and not judged.result.without_deferred().accepted:
                     yield _failure(judged)
+                elif judged and (effect := self._for_want_of_receipt(judged)):
+                    yield effect
 
     def _effect_on(self, plan: Plan[Files]) -> Effect | None:
         successor = self._landing.successor(plan)
@@ -89,7 +121,20 @@ class _Preview:
             return Effect(plan.task.id, plan.paths[0], "unchecked")
         if not new.result.without_deferred().accepted:
             return _failure(new)
+        if self._starts_to_need_receipts(plan.task) and (effect := self._for_want_of_receipt(new)):
+            return effect
         return Effect(plan.task.id, plan.paths[0], "stale") if old and self._goes_stale(old, new) else None
+
+    def _for_want_of_receipt(self, judged: Judged[Files]) -> Effect | None:
+        plan = judged.plan
+        if not plan.rules.needs_receipts(plan.task) or self._held.naming(plan, set(judged.result.files)):
+            return None
+        # The commit hook is about to add the receipts of what the change delivers.
+        if self._landed.delivers(plan) and plan.task.id in self._trust.rules.tasks:
+            return None
+        return Effect(
+            plan.task.id, plan.paths[0], "fail", (STALE if self._held.names(slot_of(plan)) else MISSING,)
+        )
 
     def _goes_stale(self, old: Judged[Files], new: Judged[Files]) -> bool:
         """Whether it has receipts, and none for the rules and inputs that it will have."""

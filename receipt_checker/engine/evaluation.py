@@ -3,13 +3,14 @@
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from enum import Enum, auto
+from functools import partial
 from typing import NamedTuple
 
 from receipt_checker import globs
-from receipt_checker.engine import parallel, whole_change
+from receipt_checker.engine import hindsight, parallel, whole_change
 from receipt_checker.engine.change import Change, Occasion
 from receipt_checker.engine.landing import Landing
-from receipt_checker.engine.lifetimes import Landed
+from receipt_checker.engine.lifetimes import Landed, held_to_claim
 from receipt_checker.errors import CannotCheck
 from receipt_checker.files import BaseFiles
 from receipt_checker.receipts import store as receipts
@@ -87,14 +88,15 @@ class _Evaluation:
         self._held = held = receipts.ReceiptStore(change.snapshot)
         self._newly_confirmed = {parse_name(path) for path in change.uncommitted if path.endswith(".dsse")}
         self._broken: dict[Hashable, CannotCheck] = {}
-        self._runner = Runner(
+        self._against = partial(
+            Runner,
             change.snapshot,
             lambda task: whole_change.confirmer_for(task, held, landing, trust.rules.limits),
             self._may_run,
             trust.on_server,
-            change.previous,
-            landing.host,
+            host=landing.host,
         )
+        self._runner = self._against(change.previous)
 
     def _may_run(self, step: Step) -> bool:
         return self._trust.may_run(step) and not (step.is_slow and self._change.occasion is Occasion.COMMIT)
@@ -112,11 +114,16 @@ class _Evaluation:
         instance = (plan.task, *(plan.values or {}).values())
         if instance not in self._broken:
             try:
-                judged = self._runner.judge(plan)
+                judged = self._judge(plan)
                 return self._result(judged), judged.bound
             except CannotCheck as error:
                 self._broken[instance] = error
         return self._broken[instance]
+
+    def _judge(self, plan: Plan[BaseFiles]) -> Judged[BaseFiles]:
+        if self._change.previous:
+            return hindsight.judge_landed(self._trust, plan, self._runner, self._against)
+        return self._runner.judge(plan)
 
     def _result(self, judged: Judged[BaseFiles]) -> Result:
         if judged.plan.task.judges_change:
@@ -129,17 +136,12 @@ class _Evaluation:
             if recorded is None:
                 return self._without_stand_in(judged)
             judged = recorded
-        result = self._held_to_claim(judged.result)
+        result = held_to_claim(self._change, judged.result)
         return self._with_receipt(judged) if result.accepted and self._asks_of(judged.plan) else result
-
-    def _held_to_claim(self, result: Result) -> Result:
-        if result.task not in self._change.claimed:
-            return result
-        return replace(result, checks=tuple(replace(check, unknown_allowed=False) for check in result.checks))
 
     def _result_of_change(self, judged: Judged[BaseFiles]) -> Result:
         """No receipt holds this very change's verdicts, so a deferred check is left to a later gate."""
-        result = self._held_to_claim(judged.result).without_deferred()
+        result = held_to_claim(self._change, judged.result).without_deferred()
         if not (result.accepted and self._asks_of(judged.plan)):
             return result
         judged = judged._replace(result=result)
@@ -202,9 +204,10 @@ class _Evaluation:
             return replace(result, receipt=earlier)
         hopeful = tuple(replace(check, verdict=Verdict.PASS) if check.deferred else check for check in checks)
         receipt = receipt_for(judged._replace(result=replace(judged.result, checks=hopeful)))
-        return _with_receipt_problem(
-            judged._replace(result=result), self._held.problem(receipt) or receipts.INVALID, receipt.path
-        )
+        code = self._held.problem(receipt) or receipts.INVALID
+        if code != receipts.INVALID and not judged.plan.rules.needs_receipts(judged.plan.task):
+            return result
+        return _with_receipt_problem(judged._replace(result=result), code, receipt.path)
 
 
 def _with_receipt_problem(judged: Judged[BaseFiles], code: str, path: str) -> Result:

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from receipt_checker import globs
 from receipt_checker.engine.change import Change
 from receipt_checker.engine.host import GitHost
-from receipt_checker.errors import BrokenRules
+from receipt_checker.engine.lifetimes import held_to_claim
+from receipt_checker.errors import BrokenRules, CannotCheck
 from receipt_checker.files import Files
 from receipt_checker.git import merging
 from receipt_checker.git.snapshots import Snapshot
@@ -20,6 +22,15 @@ from receipt_checker.tasks.runner import Runner
 from receipt_checker.tasks.schemas import schema_for_task
 from receipt_checker.tasks.task import Step, Task
 from receipt_checker.trust.boundary import Trust
+
+FAILS_AFTER_LANDING = "fails_after_landing"
+
+
+class Prospect(NamedTuple):
+    """What the base would say of an artifact. With a check deferred, it neither passes nor has a problem."""
+
+    passes: bool = False
+    problem: str | None = None
 
 
 def rule_files(trust: Trust, paths: Iterable[str]) -> list[str]:
@@ -80,6 +91,21 @@ class Landing:
         task = self.rules.tasks.get(plan.task.id)
         kept = tuple(filter(task.claim, plan.paths)) if task and not task.judges_change else ()
         return Plan(self.rules, plan.task.id, kept) if kept else None
+
+    def prospect(self, plan: Plan[Files]) -> Prospect:
+        if (successor := self.successor(plan)) is None:
+            return Prospect()
+        try:
+            after = held_to_claim(self._change, self._vouched_runner.judge(successor).result)
+        except CannotCheck as error:
+            return Prospect(problem=f"it could not be checked. {error.message}")
+        if found := [f"[{finding.code}] {finding.message}" for finding in after.without_deferred().blocking]:
+            return Prospect(problem=f"it would fail: {'; '.join(found[:3])}")
+        return Prospect(passes=not any(check.deferred for check in after.checks))
+
+    @cached_property
+    def _vouched_runner(self) -> Runner:
+        return self.runner(self._trust.vouches_for)
 
     def runner(self, may_run: Callable[[Step], bool] = lambda step: False) -> Runner:
         """By default it runs no program, since an edited manifest could name any."""

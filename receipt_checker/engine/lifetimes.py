@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Hashable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 
 from receipt_checker.engine.change import Change
 from receipt_checker.engine.trailers import assigned_by_environment
 from receipt_checker.errors import CannotCheck
 from receipt_checker.files import File, Files
+from receipt_checker.git.snapshots import Snapshot
 from receipt_checker.receipts.names import parse_name
 from receipt_checker.receipts.store import ReceiptStore
 from receipt_checker.results import Result, Settled
@@ -22,13 +24,16 @@ class Landed:
 
     def __init__(self, trust: Trust, change: Change) -> None:
         self._change = change
-        self._recent = _recent(change)
-        self._kept = ReceiptStore(trust.snapshot, without=set(change.unlanded))
+        self._base = ReceiptStore(trust.snapshot)
+        altered = _altered(change.unlanded, trust.snapshot, change.snapshot)
+        touched = _altered(change.touched, trust.snapshot, change.snapshot)
+        recent = _altered(_recent(change), change.previous, change.snapshot) if change.previous else set()
+        self._kept = ReceiptStore(trust.snapshot, without=altered)
         # Nothing is settled by a commit that is still being judged.
-        self._older = ReceiptStore(trust.snapshot, without={*change.unlanded, *self._recent})
+        self._older = ReceiptStore(trust.snapshot, without=altered | recent)
         self._closing = cache(self._older.closing)
         self._delivered = cache(lambda task: _units(task, change.unlanded))
-        self._reopened = cache(lambda task: _units(task, {*change.unlanded, *change.touched, *self._recent}))
+        self._reopened = cache(lambda task: _units(task, altered | touched | recent))
 
     def delivers(self, plan: Plan[Files]) -> bool:
         """Whether the change adds, edits or deletes one of the plan's artifacts."""
@@ -59,6 +64,14 @@ class Landed:
             None,
         )
 
+    def lost_receipt(self, plan: Plan[Files], result: Result) -> str | None:
+        """One that settles the artifact on the base, and that the change does not keep."""
+        if plan.task.lifetime is not Lifetime.DELIVERY or self.delivers(plan):
+            return None
+        return next(
+            filter(self._change.unlanded.__contains__, self._base.naming(plan, set(result.files))), None
+        )
+
     def _digest(self, path: str) -> str | None:
         with suppress(CannotCheck):
             if isinstance(file := self._change.snapshot.get(path), File):
@@ -79,6 +92,13 @@ def with_receipt_claims(trust: Trust, change: Change) -> Change:
     return change._replace(claimed=claimed)
 
 
+def held_to_claim(change: Change, result: Result) -> Result:
+    """A claimed task has to PASS: an allowed UNKNOWN is not enough."""
+    if result.task not in change.claimed:
+        return result
+    return replace(result, checks=tuple(replace(check, unknown_allowed=False) for check in result.checks))
+
+
 def claimed_by_environment(trust: Trust) -> list[str]:
     """The variable assigns any task to an agent, but claims only one that is done once."""
     tasks = (trust.rules.tasks.get(name) for name in assigned_by_environment())
@@ -87,6 +107,22 @@ def claimed_by_environment(trust: Trust) -> list[str]:
 
 def _recent(change: Change) -> set[str]:
     return change.snapshot.differing(change.previous) if change.previous else set()
+
+
+def _altered(paths: Collection[str], before: Snapshot, after: Snapshot) -> set[str]:
+    return {path for path in paths if not _is_restyled(path, before, after)}
+
+
+def _is_restyled(path: str, before: Snapshot, after: Snapshot) -> bool:
+    """Whether a file differs only in its mode or, for a receipt, in what its binding leaves out."""
+    old, new = before.entries.get(path), after.entries.get(path)
+    if not (old and new) or old == new or not all(mode.startswith("100") for mode, _ in (old, new)):
+        return False
+    if old[1] == new[1]:
+        return True
+    slot = parse_name(path)
+    stored = ReceiptStore(before).at(slot, path) if slot else None
+    return stored is not None and stored.is_stated_by(ReceiptStore(after).read(path))
 
 
 def _units(task: Task, paths: Collection[str]) -> set[Hashable]:

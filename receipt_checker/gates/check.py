@@ -7,6 +7,7 @@ from receipt_checker.engine.review import WHOLE, Shard
 from receipt_checker.engine.selection import Scope
 from receipt_checker.gates import audit, committed, startup_cache
 from receipt_checker.gates.commit import check_staged
+from receipt_checker.git import history
 from receipt_checker.git.refs import commit_named
 from receipt_checker.git.snapshots import Store
 from receipt_checker.results import Report
@@ -34,5 +35,7 @@ def check(
         return audit.audit(trust, claimed, shard) if everything else check_staged(trust, claimed, shard)[0]
     if bases.is_base_itself(trust, tip):
         return committed.check_whole(trust.at(tip), claimed=claimed, shard=shard)
+    if trust.base and history.is_on_line(store.repo, tip, trust.base.commit):
+        return committed.check_older(trust, tip, claimed, shard)
     scope = Scope.EVERYTHING if everything else Scope.TOUCHED
     return committed.check_branch(trust, tip, scope, [*claimed, *claimed_by_environment(trust)], shard)

@@ -25,8 +25,9 @@ def check_staged(
 ) -> tuple[Report, list[Judged[BaseFiles]]]:
     change = _staged(trust, "", [*claimed, *claimed_by_environment(trust)])
     report, judged = review(trust, change, Scope.TOUCHED, Receipts.ADDABLE, shard)
-    if not (report.results or claimed) and not set(report.changed_rules).intersection(change.touched):
-        # The branch's earlier edits to the rules were announced when they were committed.
+    announced = {*report.changed_rules, *report.changed_inputs}
+    if not (report.results or claimed) and announced.isdisjoint(change.touched):
+        # The branch's earlier edits to the rules and inputs were announced when they were committed.
         report = Report(trust.base, notes=tuple(trust.notes()), errors=report.errors)
     return report, judged
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from receipt_checker.engine import trailers
+from receipt_checker.engine import hindsight, trailers
 from receipt_checker.engine.agent_marks import changed_by_agents
 from receipt_checker.engine.change import Change, Occasion, forks_of, unlanded_paths
 from receipt_checker.engine.evaluation import Receipts
@@ -33,7 +33,7 @@ def check_branch(
     """A commit that is to be merged into the base."""
     forks = forks_of(trust, tip)
     if forks == [tip] and scope is Scope.TOUCHED:
-        return Report(trust.base, notes=(f"This commit is already {trust.where}, so it changes nothing.",))
+        return Report(trust.base, notes=(f"This commit is already {trust.where}, so it was not judged.",))
     unlanded = unlanded_paths(trust, trust.store.at(tip), forks)
     change = _change(trust, tip, unlanded, unlanded, _new_commits(trust, tip), claimed)
     return review(trust, change._replace(forks=forks, occasion=occasion), scope, Receipts.REQUIRE, shard)[0]
@@ -60,15 +60,27 @@ def check_whole(
         trust.store.repo, [trust.base.commit], None, limit=-1 if first_push else 1
     )
     landed_claims = [name for commit in (newest, *older) for name in trailers.claims(commit.message)]
-    # An imported history, may claim tasks that have since been retired.
+    # An imported history may claim tasks that have since been retired.
     retired = {
         name for commit in older for name in trailers.claims(commit.message)
     } - trust.rules.tasks.keys()
     claimed = [*claimed, *(name for name in landed_claims if name not in retired)]
     rules = trust.snapshot.under(RULES_DIR) if first_push else ()
-    change = Change(trust.snapshot, rules, rules, claimed=claimed, previous=_previous(trust))
+    previous = _previous(trust)
+    if first_push:
+        # No gate of this server has seen the history. A receipt that it does not bear out counts as new.
+        trust.require_sound()
+        previous = previous.with_changes(dict.fromkeys(hindsight.unearned_receipts(trust)))
+    change = Change(trust.snapshot, rules, rules, claimed=claimed, previous=previous)
     report, _ = review(trust, change, Scope.EVERYTHING, Receipts.REQUIRE, shard)
-    return replace(report, notes=tuple(trust.notes()), changed_rules=(), effects=())
+    return replace(report, notes=tuple(trust.notes()), changed_rules=(), effects=(), changed_inputs=())
+
+
+def check_older(trust: Trust, commit: str, claimed: Sequence[str] = (), shard: Shard = WHOLE) -> Report:
+    """A commit that the base has moved on from, as it was judged when it was the tip."""
+    report = check_whole(trust.at(commit), claimed=claimed, shard=shard)
+    note = f"This commit is already {trust.where}, so it was judged by its own rules, as when it was the tip."
+    return replace(report, notes=(note, *report.notes))
 
 
 def _previous(trust: Trust) -> Snapshot:
@@ -104,7 +116,7 @@ def each_ref(default: Trust, updates: Iterable[Update], check: Callable[[Update,
         if update.new and (tip := default.store.objects.commit_of(update.new)):
             report = check(update, tip)
             results = tuple(replace(result, ref=update.ref) for result in report.results)
-            if results or report.changed_rules or report.errors:
+            if report.has_news:
                 reports.append(replace(report, results=results))
     return Report(
         reports[0].base if reports else default.base,

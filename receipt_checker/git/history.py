@@ -97,6 +97,35 @@ def paths_changed(repo: Repo, oids: Iterable[str]) -> set[str]:
     return set(split(repo.run("diff-tree", *options, stdin="".join(f"{oid}\n" for oid in oids).encode())))
 
 
+def edits(repo: Repo, tip: str, paths: list[str], only_added: bool = False) -> list[tuple[str, list[str]]]:
+    """The commits of `tip`'s own line that changed these files or folders, and what. The newest is first."""
+    line = repo.text("rev-list", "--first-parent", "--parents", tip, "--").splitlines()
+    pairs = "".join(" ".join(commits.split()[:2]) + "\n" for commits in line).encode()
+    options = [
+        "--stdin",
+        "-r",
+        "--root",
+        "--raw",
+        "-z",
+        "--no-renames",
+        *(["--diff-filter=A"] if only_added else []),
+    ]
+    fields = iter(split(repo.run("--literal-pathspecs", "diff-tree", *options, "--", *paths, stdin=pairs)))
+    found: list[tuple[str, list[str]]] = []
+    for field in fields:
+        if field.startswith(":"):
+            found[-1][1].append(next(fields))
+        else:
+            found.append((field, []))
+    return found
+
+
+def is_on_line(repo: Repo, commit: str, tip: str) -> bool:
+    """Whether `commit` is among `tip`'s first parents, and so did not come in on the side of a merge."""
+    newer = repo.text("rev-list", "--first-parent", "--parents", tip, f"^{commit}", "--").splitlines()
+    return bool(newer) and newer[-1].split()[1:2] == [commit]
+
+
 def committing_addresses(repo: Repo) -> tuple[str, ...]:
     """The author and committer of the commit being made."""
     identities = (repo.attempt("var", name) or "" for name in ("GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"))

@@ -44,6 +44,11 @@ class Receipt:
             for item in self.statement["subject"]
         ]
 
+    @property
+    def closes(self) -> bool:
+        """Whether it ends a task that is to be done once."""
+        return bool(self.statement["predicate"].get("lifetime") == "once")
+
     def to_bytes(self) -> bytes:
         if self.statement["predicate"].get("judge") != "change":
             return (json.dumps(self.statement, indent=2) + "\n").encode()

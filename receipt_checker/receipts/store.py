@@ -52,9 +52,14 @@ class ReceiptStore:
     def well_formed(self, slot: Slot, among: Collection[str] | None = None) -> Iterator[Receipt]:
         """Those that have a receipt's shape, and the name that their content gives."""
         for path in self.names(slot) if among is None else filter(among.__contains__, self.names(slot)):
-            stored = load(self.read(path))
-            if stored and has_shape(stored, slot.task) and (receipt := Receipt(slot, stored)).path == path:
+            if receipt := self.at(slot, path):
                 yield receipt
+
+    def at(self, slot: Slot, path: str) -> Receipt | None:
+        """The receipt there, if it is well formed."""
+        stored = load(self.read(path))
+        receipt = Receipt(slot, stored) if stored and has_shape(stored, slot.task) else None
+        return receipt if receipt and receipt.path == path else None
 
     def naming(self, plan: Plan[Files], files: set[tuple[str, str | None]]) -> list[str]:
         """The task's receipts that name these bytes, under whatever rules. None do unless each file is named.
@@ -72,7 +77,7 @@ class ReceiptStore:
     def closing(self, task_id: str) -> list[str]:
         """The receipts that end a task which is to be done once."""
         held = (receipt for slot in self.slots if slot.task == task_id for receipt in self.well_formed(slot))
-        return [receipt.path for receipt in held if receipt.statement["predicate"].get("lifetime") == "once"]
+        return [receipt.path for receipt in held if receipt.closes]
 
     def problem(self, receipt: Receipt) -> str | None:
         """The reason code, or None if the change holds this receipt."""

@@ -18,7 +18,7 @@ from receipt_checker.values import count
 
 RULES_HEADING = "This change edits the rules"
 TESTS_HEADING = "This change loses, skips or rewrites tests"
-INPUTS_HEADING = "This change edits an input that its own verdict rests on"
+INPUTS_HEADING = "This change edits an input that verdicts rest on"
 
 _LISTED = 5
 _EFFECTS = {

@@ -111,6 +111,11 @@ class Trust:
             return bool(step.options.get("sandbox"))
         return repo.flag(_ALLOW_COMMANDS)
 
+    def vouches_for(self, step: "Step") -> bool:
+        """Whether a check from some other version of the rules may run its program: the base has it too."""
+        known = (other.options for task in self.rules.tasks.values() for other in task.steps)
+        return step.options in known and self.may_run(step)
+
     def require_sound(self, touched: Collection[str] = ()) -> None:
         """Broken rules stop everything but a change that could be their repair."""
         repairing = touched and all(path.startswith(globs.RULES_DIR) for path in touched)

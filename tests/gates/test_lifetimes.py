@@ -258,3 +258,46 @@ def test_a_server_understands_lifetimes(clone):
     for files in ({LIMITS: MENDED}, {STOCK: "item,units\n"}, {LIMITS: "{}"}):
         clone.sneak(files)
         assert clone.push("HEAD:main").status == 0
+
+
+def test_a_server_leaves_a_command_to_ci_where_receipts_are_optional(clone):
+    clone.land({MEND: manifest('kind = "command"\nrun = ["true"]', "out.txt", 'receipts = "optional"')})
+    clone.git("merge", "origin/main")
+    clone.remote.cli("install", "--server")
+    clone.sneak({"out.txt": ""})
+    pushed = clone.push()
+    assert (pushed.status, "deferred to CI" in pushed.text) == (0, True)
+
+
+def effects_of(answer):
+    return [(item["effect"], *item["reasons"]) for item in answer.json["rule_changes"]["effects"]]
+
+
+@pytest.mark.parametrize("file", [TASK, POLICY])
+def test_the_preview_names_the_receipts_that_will_be_required(tmp_path, file):
+    required = {TASK: INVENTORY, POLICY: "version = 1\n"}
+    team = Team(
+        tmp_path, {**BASE, **required, file: 'receipts = "optional"\n' + required[file], REPORT: RIGHT}
+    )
+    assert "stage --all" in team.clone.cli("status").out
+    answer = team.propose("require", {file: required[file]})
+    assert (effects_of(answer), "stage --all" in answer.out) == ([("fail", "missing_receipt")], True)
+    assert effects_of(team.ship({file: required[file]}, "--all")) == []
+
+
+@pytest.mark.parametrize(
+    ("top", "effects"), [("", [("fail", "missing_receipt")]), ('receipts = "optional"', [])]
+)
+def test_the_preview_names_the_receipts_that_a_new_task_lacks(tmp_path, top, effects):
+    team = Team(tmp_path, {"a.json": "{}"})
+    assert effects_of(team.propose("task", {TASK: manifest(ANY_JSON, "a.json", top)})) == effects
+    team.merge("task")
+    assert team.ci().reasons == [reason for _, reason in effects]
+
+
+def test_deleting_part_of_a_group_is_told_to_delete_it_all(tmp_path):
+    top = 'together = true\nmay_delete = true\nparams.id = "[a-z]"'
+    team = Team(tmp_path, {TASK: manifest(ANY_JSON, 'out/{id}.json", "copy/{id}.json', top)})
+    team.ship({"out/a.json": "{}", "copy/a.json": "{}"})
+    assert team.propose("half", {"copy/a.json": None}).blocked("Delete them all")
+    team.ship({"out/a.json": None, "copy/a.json": None})

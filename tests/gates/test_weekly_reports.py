@@ -6,11 +6,12 @@ import json
 import pytest
 
 from receipt_checker.report import FORMATS
-from tests.support.examples import blocks
+from tests.support.clone import Clone
+from tests.support.examples import POLICY, blocks
 from tests.support.team import Team
 from tests.support.tools import forged
 
-(WEEKLY,) = blocks("docs/recipes.md", "toml", "A report every week")
+WEEKLY, GUARD = blocks("docs/recipes.md", "toml", "A report every week")
 WITH_ITS_DATA = WEEKLY.replace('sales-{week}.csv",', 'sales-{week}.csv", source = "change",')
 TASK, PRODUCTS = ".receipt-checker/tasks/weekly.toml", "data/products.csv"
 REGIONS = ("north", "south", "east", "west")
@@ -65,6 +66,7 @@ def test_eight_weeks(tmp_path, task):
     [
         ("reports/south/2026-W02.json", ["wrong_scope", "wrong_rows"]),
         ("reports/north/2026-w02.json", ["wrong_path"]),
+        ("reports/nort/2026-W02.json", ["wrong_path"]),
         ("reports/North/2026-W02.json", ["wrong_path"]),
         ("reports/north/2026-W03.json", ["missing_input"]),
     ],
@@ -168,3 +170,59 @@ def test_a_change_to_one_instance_reads_only_its_inputs(tmp_path):
 def test_instances_do_not_see_each_others_inputs(tmp_path):
     team = Team(tmp_path, {TASK: WEEKLY, **products(PRICES), **sales(1), **sales(2), **sales(3)})
     assert team.propose("all", reports(1) | reports(2) | reports(3)).status == 0
+
+
+def test_a_formatter_or_a_mode_unsettles_nothing(team):
+    team.clone.git("update-index", "--chmod=+x", NORTH)
+    team.clone.git("checkout", "--", NORTH)
+    restyled = {path: json.dumps(json.loads(team.clone.read(path))) for path in team.clone.receipts()}
+    assert len(team.ship(restyled).json["settled"]) == 4
+    assert team.clone.git("ls-tree", "main", NORTH).startswith("100755")
+
+
+@pytest.mark.parametrize("text", [None, "{}"])
+def test_a_lost_receipt_is_to_be_restored(team, text):
+    receipt = team.clone.receipts()[0]
+    team.propose("drop", {receipt: text})
+    answer = team.clone.cli("check", "--commit", "drop")
+    assert (answer.blocked(receipt, "Restore that receipt"), "Fix the file" in answer.out) == (True, False)
+
+
+def test_the_preview_lists_failures_first(team):
+    answer = team.propose("rename", {TASK: None, TASK.replace("weekly", "revenue"): WEEKLY})
+    assert [item["effect"] for item in answer.json["rule_changes"]["effects"]] == ["fail"] * 4 + [
+        "unclaimed"
+    ] * 4
+
+
+def test_the_preview_says_that_the_next_report_could_not_be_checked(team):
+    (effect,) = team.propose("delete", {PRODUCTS: None}).json["rule_changes"]["effects"]
+    assert (effect["artifact"], effect["effect"]) == ("reports/{region}/{week}.json", "unchecked")
+
+
+def test_probe_says_that_inputs_move_on(team):
+    assert team.clone.cli("probe", "weekly").stopped("settled", "today's")
+
+
+def test_an_edit_to_an_input_is_announced_with_nothing_delivered(tmp_path):
+    team = Team(tmp_path, {TASK: WITH_ITS_DATA, **products(PRICES)})
+    assert team.ship(sales(1)).json["changed_inputs"] == []
+    (path,) = sales(1)
+    for text in (None, "region,item,units\n"):
+        assert team.propose("bend", {path: text}).json["changed_inputs"] == [path]
+    team.clone.cli("install")
+    assert "INPUT" in team.clone.commit({path: "region,item,units\nnorth,nut,1\n"}).text
+    team.clone.stage({PRODUCTS + ".txt": ""})
+    assert team.clone.cli("hook", "pre-commit").text == ""
+    assert team.clone.ask("check", "--task", "weekly").json["changed_inputs"] == [path]
+    server = Clone.init(tmp_path / "server.git", "--bare")
+    server.cli("install", "--server")
+    for branch in ("main", "bend"):
+        pushed = team.clone.attempt("push", "--no-verify", str(server.path), branch)
+        assert (pushed.status, "INPUT" in pushed.text) == (0, branch == "bend")
+
+
+def test_the_policy_catches_what_fits_no_path(tmp_path):
+    team = Team(tmp_path, {TASK: WEEKLY, POLICY: GUARD, **products(PRICES), **sales(1)})
+    strays = {"reports/north/2026-W01.JSON": "", "reports/north-2026-W01.json": ""}
+    assert team.propose("strays", strays).reasons == ["no_task"] * 2

@@ -135,3 +135,9 @@ def test_files_with_the_same_values_are_judged_together(tmp_path):
     assert len(team.clone.receipts()) == 2
     assert [result["artifact"] for result in team.propose("edit", {"b.out": "3"}).json["results"]] == ["b.in"]
     assert team.propose("half", {"c.out": "3"}).reasons == ["missing_artifact"]
+
+
+def test_lint_warns_of_a_misspelt_parameter_in_a_scope(team):
+    check = 'kind = "scope"\nequals = { "$.region" = "{regon}" }'
+    team.clone.write({TASK: manifest(check, "out/{region}.json", 'params.region = "[a-z]+"')})
+    assert "params declares no regon" in team.clone.cli("lint").out

@@ -1,0 +1,115 @@
+"""Judging what is already on the base, where its history has to stand in for the change that brought it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from receipt_checker.engine.change import Change
+from receipt_checker.engine.selection import whole_plans
+from receipt_checker.errors import CannotCheck
+from receipt_checker.files import BaseFiles
+from receipt_checker.git import history
+from receipt_checker.git.snapshots import Snapshot
+from receipt_checker.globs import RECEIPTS_DIR
+from receipt_checker.receipts.confirmations import confirmer
+from receipt_checker.receipts.statement import Receipt
+from receipt_checker.receipts.store import ReceiptStore
+from receipt_checker.tasks.plan import Plan
+from receipt_checker.tasks.runner import Judged, Runner
+from receipt_checker.tasks.task import Lifetime, Step, Task
+from receipt_checker.trust.boundary import Trust
+
+
+def judge_landed(
+    trust: Trust, plan: Plan[BaseFiles], runner: Runner, against: Callable[[Snapshot], Runner]
+) -> Judged[BaseFiles]:
+    """A push may hold several commits, so the last one's parent need not be where the work began."""
+    judged = runner.judge(plan)
+    compares = any(plan.task.claim(read.pattern) for read in plan.reads if not read.from_change)
+    if judged.result.without_deferred().accepted or plan.task.lifetime is Lifetime.STANDING or not compares:
+        return judged
+    again = (against(start).judge(plan) for start in _starting_points(trust, plan))
+    return next((item for item in again if item.result.without_deferred().accepted), judged)
+
+
+def _starting_points(trust: Trust, plan: Plan[BaseFiles]) -> Iterator[Snapshot]:
+    """The base before the artifact's last edit or, for a once task, before any edit since it was set."""
+    assert trust.base is not None
+    store, task = trust.store, plan.task
+    for commit, paths in history.edits(store.repo, trust.base.commit, [task.path, *plan.paths]):
+        parent = history.first_parent(store.repo, commit)
+        if task.path in paths or parent is None or not store.objects.commit_of(parent):
+            return
+        yield store.at(parent)
+        if task.lifetime is not Lifetime.ONCE:
+            return
+
+
+def unearned_receipts(trust: Trust) -> set[str]:
+    """Those that settle an artifact or end a task, and that the commit which added them does not bear out."""
+    assert trust.base is not None
+    doubted = {receipt.path: receipt for receipt in _conclusive(trust)}
+    if not doubted:
+        return set()
+    ended = set()
+    for commit, paths in history.edits(trust.store.repo, trust.base.commit, [RECEIPTS_DIR], only_added=True):
+        if added := [doubted[path] for path in paths if path in doubted]:
+            for receipt in _Then(trust, commit).earned(added):
+                del doubted[receipt.path]
+                if trust.rules.tasks[receipt.slot.task].lifetime is Lifetime.ONCE:
+                    ended.add(receipt.slot.task)
+    return {path for path, receipt in doubted.items() if receipt.slot.task not in ended}
+
+
+def _conclusive(trust: Trust) -> Iterator[Receipt]:
+    held = ReceiptStore(trust.snapshot)
+    for slot in held.slots:
+        task = trust.rules.tasks.get(slot.task)
+        if task and task.lifetime is not Lifetime.STANDING and not task.judges_change:
+            once = task.lifetime is Lifetime.ONCE
+            yield from (receipt for receipt in held.well_formed(slot) if receipt.closes or not once)
+
+
+class _Then:
+    """An older commit of the base, with its own rules."""
+
+    def __init__(self, today: Trust, commit: str) -> None:
+        self._today = today
+        self._trust = trust = today.at(commit)
+        parent = history.first_parent(trust.store.repo, commit)
+        self._previous = trust.store.at(parent and trust.store.objects.commit_of(parent))
+        confirmers = partial(confirmer, store=ReceiptStore(trust.snapshot))
+        self._against = partial(Runner, trust.snapshot, confirmers, self._may_run, trust.on_server)
+        self._runner = self._against(self._previous)
+
+    def earned(self, receipts: list[Receipt]) -> Iterator[Receipt]:
+        by_task = defaultdict(list)
+        for receipt in receipts:
+            by_task[self._trust.rules.tasks.get(receipt.slot.task)].append(receipt)
+        for task, own in by_task.items():
+            if task and not task.judges_change:
+                yield from self._earned_of(task, own)
+
+    def _earned_of(self, task: Task, receipts: list[Receipt]) -> Iterator[Receipt]:
+        if task.lifetime is Lifetime.ONCE:
+            change = Change(self._trust.snapshot, (), (), previous=self._previous)
+            if all(map(self._accepted, whole_plans(self._trust, change, [task]))):
+                yield from receipts
+            return
+        for receipt in receipts:
+            paths = tuple(path for path, _ in receipt.subjects)
+            is_claimed = all(map(task.claim, paths)) and not receipt.closes
+            if is_claimed and self._accepted(Plan(self._trust.rules, task.id, paths)) == receipt.subjects:
+                yield receipt
+
+    def _accepted(self, plan: Plan[BaseFiles]) -> list[tuple[str, str | None]]:
+        """The plan's files, if they pass."""
+        try:
+            result = judge_landed(self._trust, plan, self._runner, self._against).result
+        except CannotCheck:
+            return []
+        return list(result.files) if result.without_deferred().accepted else []
+
+    def _may_run(self, step: Step) -> bool:
+        """An old manifest could name any program."""
+        return self._today.vouches_for(step)

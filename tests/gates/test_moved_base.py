@@ -1,0 +1,90 @@
+"""A branch that is behind the base is judged in the tree that would land, too."""
+
+import pytest
+
+from receipt_checker.git import merging
+from tests.support.team import Team
+from tests.support.tools import manifest
+
+TASK, SOURCE, COPY = ".receipt-checker/tasks/copy.toml", "in/1.csv", "out/1.csv"
+ROWS = 'kind = "rows"\ncolumns.n = "integer"\nexpect.input = "source"'
+INPUT = 'params.id = "[0-9]"\ninputs.source = { path = "in/{id}.csv", source = "change" }\n'
+MENDED = 'kind = "scope"\nequals = { "$.retries" = 3 }'
+RIGHT, WRONG = '{"retries": 3}', '{"retries": 1}'
+
+
+def copying(tmp_path, lifetime):
+    task = manifest(ROWS, "out/{id}.csv", f'{INPUT}lifetime = "{lifetime}"')
+    return Team(tmp_path, {TASK: task, SOURCE: "n\n1\n"})
+
+
+def behind(team, on_main, files, *options):
+    """The commit gate's answer and CI's, for a branch that forked before main gained `on_main`."""
+    team.propose("late", files, *options)
+    team.ship(on_main)
+    answer = team.ci("late")
+    team.clone.git("switch", "late")
+    team.clone.git("reset", "--soft", "HEAD~")
+    assert team.clone.ask("check").reasons == answer.reasons
+    team.clone.sneak()
+    return answer
+
+
+@pytest.mark.parametrize("lifetime", ["standing", "delivery"])
+def test_superseded_data_does_not_pass(tmp_path, lifetime):
+    team = copying(tmp_path, lifetime)
+    assert behind(team, {SOURCE: "n\n2\n"}, {COPY: "n\n1\n"}).reasons == ["fails_after_landing"]
+    assert team.clone.cli("check", "--commit", "late").blocked(SOURCE, "wrong_rows", "Merge main into")
+    assert team.clone.commit({"notes.txt": ""}).status == team.clone.cli("hook", "pre-commit").status == 0
+    team.clone.git("merge", "main")
+    team.clone.deliver({COPY: "n\n2\n"})
+    assert team.ci("late").status == 0
+
+
+@pytest.mark.parametrize("lifetime", ["standing", "delivery"])
+def test_a_file_that_stays_right_needs_no_merge(tmp_path, lifetime):
+    team = copying(tmp_path, lifetime)
+    assert behind(team, {SOURCE: "n,note\n1,x\n"}, {COPY: "n\n1\n"}).status == 0
+    team.merge("late")
+    team.assert_green()
+
+
+def test_a_file_that_is_right_for_the_newer_data_is_told_to_merge(tmp_path):
+    answer = behind(copying(tmp_path, "delivery"), {SOURCE: "n\n2\n"}, {COPY: "n\n2\n"})
+    assert (answer.reasons, "It would pass with in/1.csv as main has it" in answer.out) == (
+        ["wrong_rows"],
+        True,
+    )
+
+
+@pytest.mark.parametrize(("lifetime", "reasons"), [("standing", ["fails_after_landing"]), ("delivery", [])])
+def test_an_input_answers_for_what_the_base_has_gained_unless_that_is_settled(tmp_path, lifetime, reasons):
+    assert behind(copying(tmp_path, lifetime), {COPY: "n\n1\n"}, {SOURCE: "n\n2\n"}).reasons == reasons
+
+
+def test_two_right_edits_that_merge_into_a_wrong_file(tmp_path):
+    unique = 'kind = "rows"\ncolumns.n = "integer"\nkey = ["n"]'
+    middle = "".join(f"{number}\n" for number in range(9))
+    team = Team(tmp_path, {TASK: manifest(unique, COPY)})
+    team.ship({COPY: f"n\n{middle}"})
+    answer = behind(team, {COPY: f"n\n50\n{middle}"}, {COPY: f"n\n{middle}50\n"})
+    assert answer.reasons == ["fails_after_landing"]
+
+
+@pytest.mark.parametrize("together", ["true", "false"])
+@pytest.mark.parametrize("path", ["config/a.json", "config/new.json"])
+@pytest.mark.parametrize(("text", "reasons"), [(WRONG, ["fails_after_landing"]), (RIGHT + "\n", [])])
+def test_a_claim_has_to_hold_for_the_files_that_would_land(tmp_path, together, path, text, reasons):
+    task = manifest(MENDED, "config/*.json", f'lifetime = "once"\ntogether = {together}')
+    team = Team(tmp_path, {TASK: task, "config/a.json": RIGHT})
+    assert behind(team, {path: text}, {}, "--task", "copy").reasons == reasons
+
+
+@pytest.mark.parametrize("on_main", [None, {"notes.txt": ""}])
+def test_nothing_is_merged_unless_the_base_has_moved_a_tasks_file(tmp_path, monkeypatch, on_main):
+    team = copying(tmp_path, "delivery")
+    team.propose("request", {COPY: "n\n1\n"})
+    if on_main:
+        team.force(on_main)
+    monkeypatch.delattr(merging, "merged")
+    assert team.ci("request").status == 0

@@ -1,4 +1,4 @@
-"""What the keys for translations, and a column's `nulls`, store. These fixtures are never edited."""
+"""What the keys that are newer than version 1 store. These fixtures are never edited."""
 
 import pytest
 
@@ -7,7 +7,12 @@ from tests.support.examples import ROOT
 
 
 @pytest.mark.parametrize(
-    ("folder", "verdicts"), [("translations", ["PASS"] * 4 + ["UNKNOWN"]), ("column-nulls", ["PASS"])]
+    ("folder", "verdicts"),
+    [
+        ("translations", ["PASS"] * 4 + ["UNKNOWN"]),
+        ("column-nulls", ["PASS"]),
+        ("time", ["PASS"] * 5),
+    ],
 )
 def test_tasks_open_and_their_receipts_keep_their_names(tmp_path, folder, verdicts):
     root = ROOT / "tests/fixtures" / folder / "repository"

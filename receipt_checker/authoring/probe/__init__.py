@@ -12,7 +12,7 @@ from receipt_checker.formats.locations import spell
 from receipt_checker.progress import Progress
 from receipt_checker.results import Result, Verdict
 from receipt_checker.tasks.plan import Plan
-from receipt_checker.tasks.task import Task
+from receipt_checker.tasks.task import Lifetime, Task
 
 # A gate that cannot check a file stops too, so this counts as a catch.
 _STOPPED = "cannot_check"
@@ -117,4 +117,6 @@ def _accepted_plan(workspace: Workspace, task: Task, artifact: str | None) -> Pl
             rejected.append(f"{plan.paths[0]} has {', '.join(sorted(codes))}")
     why = "; ".join(rejected[:3]) or f"{artifact} is not one of its artifacts"
     advice = "Put a right delivery at the artifact's path. It need not be committed."
+    if task.lifetime is Lifetime.DELIVERY:
+        advice = f"Even a settled one is probed against today's inputs, which may have moved on. {advice}"
     raise CannotCheck(f"probe needs an artifact on disk that task {task.id} accepts, but {why}.", advice)

@@ -8,7 +8,7 @@ from typing import Any
 from receipt_checker.errors import BadData, OverLimit
 from receipt_checker.formats import grid, headers, markdown_inline, text_format
 from receipt_checker.formats.document import Document, Position
-from receipt_checker.formats.markdown_page import require_shown
+from receipt_checker.formats.markdown_page import require_no_rival, require_shown
 from receipt_checker.formats.options import ReadOptions, settled_by
 from receipt_checker.limits import MAX_MARKDOWN_PARTS
 from receipt_checker.values import show
@@ -40,6 +40,7 @@ def read(text: str, options: ReadOptions) -> Document:
     rows = [list(map(inline.text, row)) for row in table.rows]
     if not options.is_input:
         require_shown(page.value, tokens, inline, table.lines)
+        require_no_rival(tokens, options._replace(names=options.names or frozenset(filter(None, rows[0]))))
         _require_plain_cells(table, inline, options)
     document = grid.build(
         rows, options._replace(header_row=1), lambda row, column: Position(table.lines[row])

@@ -1,12 +1,15 @@
 """Making sure that a Markdown page shows its table whole, and nothing in its place."""
 
+import html
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from receipt_checker.errors import BadData
+from receipt_checker.formats import headers
 from receipt_checker.formats.document import line_at
 from receipt_checker.formats.markdown_inline import Inline
+from receipt_checker.formats.options import ReadOptions
 from receipt_checker.values import show
 
 _ATTRIBUTE = r"""\s+([a-z_:][\w:.-]*+)(?:\s*=\s*("[^"]*"|'[^']*'|[^\s"'=<>`]++))?"""
@@ -66,6 +69,17 @@ def require_shown(text: str, tokens: list[Any], inline: Inline, rows: list[int])
             _follow_tags(token, inline, [] if in_table else opened)
         if not in_table:
             _check_stray_rows(token, rows[-1])
+
+
+def require_no_rival(tokens: list[Any], options: ReadOptions) -> None:
+    """A table of pictures is let through, unless its captions could pass for the declared columns."""
+    for block in (token for token in tokens if token.type == "html_block"):
+        _, *cells = re.split(r"(?i)(?=<t[dh][\s/>])", block.content)
+        # A tag may join two words or part them.
+        readings = ([_HTML.sub(gap, cell) for cell in cells] for gap in ("", " "))
+        if any(headers.could_pass_for_header(list(map(html.unescape, row)), options) for row in readings):
+            problem = "this HTML table could pass for the one that is checked"
+            raise BadData(f"{problem}: remove it, or put it in backticks", block.map[0] + 1)
 
 
 def _check_front_matter(text: str, tokens: list[Any]) -> None:

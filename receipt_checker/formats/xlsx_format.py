@@ -42,7 +42,12 @@ def read(data: bytes, options: ReadOptions) -> Document:
 
     table = grid.build(rows, options._replace(sheet=sheet.title), position)
     top = (table.locate(-1, None).line or 1) - 1
-    for (row, column), disguise in sheet.disguises.items():
+    icons = {
+        (row, column): icon
+        for (row, column), icon in sheet.icons.items()
+        if row >= top and headers.is_judged(str(rows[top][column]), options)
+    }
+    for (row, column), disguise in (icons | sheet.disguises).items():
         if row >= top:
             problem = f"{position(row, column).cell} does not show the value that it holds"
             raise BadData(f"{problem}, because of {disguise}", row + 1)

@@ -39,6 +39,8 @@ class Sheet:
     def __init__(self, book: Book, sheet: Any) -> None:
         self.title: str = sheet.title
         self.disguises: dict[tuple[int, int], str] = {}
+        # An icon shows no false value, so it matters only where the value is judged.
+        self.icons: dict[tuple[int, int], str] = {}
         self._book = book
         self._sheet = sheet
         parent = sheet.parent
@@ -196,7 +198,7 @@ class Sheet:
         for group in self._root.findall(f"{MAIN}conditionalFormatting"):
             if any(node.get("showValue") in ("0", "false") for node in group.iter()):
                 for _, row, column in _cells_in(group.get("sqref").split(), rows):
-                    self.disguises[row, column] = "a bar or an icon in its place: show the value too"
+                    self.icons[row, column] = "a bar or an icon in its place: show the value too"
             for rule in group.findall(f"{MAIN}cfRule[@dxfId]"):
                 style = self._sheet.parent._differential_styles[int(rule.get("dxfId"))]
                 code = style.numFmt.formatCode if style.numFmt else ""

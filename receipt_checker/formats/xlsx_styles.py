@@ -8,6 +8,8 @@ from typing import Any
 _TOKEN = re.compile(r'"[^"]*"|\[[^\[\]]*\]|[\\_*].|general|.', re.IGNORECASE | re.DOTALL)
 _WHITE = {("rgb", "FFFFFF"), ("theme", "0"), ("indexed", "1"), ("indexed", "9")}
 _BLACK = {("rgb", "000000"), ("theme", "1"), ("indexed", "0"), ("indexed", "8")}
+# openpyxl reports a colour that is left out as this one, and leaves this black out when it writes.
+_LEFT_OUT = "00000000"
 
 
 def kind_of(value: Any) -> str:
@@ -97,7 +99,7 @@ def is_legible(font: Any, fill: Any) -> bool:
     if font.strike or (font.sz is not None and font.sz < 4):
         return False
     if fill.tagname != "patternFill":
-        return True
+        return {_colour(stop.color) for stop in fill.stop} != {_ink(font)}
     background = _colour(fill.fgColor) if fill.patternType else "white"
     # The dots of a pattern are black unless it says otherwise, and text shows between them.
     is_dotted = background == "black" and fill.patternType != "solid"
@@ -106,14 +108,20 @@ def is_legible(font: Any, fill: Any) -> bool:
 
 def stays_legible(font: Any, fill: Any) -> bool:
     """The same for a conditional format, which may leave either out, and fills with its `bgColor`."""
-    colour = getattr(fill, "bgColor", None)
-    # openpyxl reports a colour that is left out as this one.
-    background = "white" if colour is None or colour.value == "00000000" else _colour(colour)
-    return not (font and font.strike) and _ink(font) != background
+    return not (font and font.strike) and _ink(font) != _conditional_background(fill)
+
+
+def _conditional_background(fill: Any) -> object:
+    if fill is None or fill.tagname != "patternFill":
+        return "white"
+    if fill.bgColor.value != _LEFT_OUT:
+        return _colour(fill.bgColor)
+    return "black" if fill.patternType == "solid" and fill.fgColor.value == _LEFT_OUT else "white"
 
 
 def _ink(font: Any) -> object:
-    return "black" if font is None or font.color is None else _colour(font.color)
+    is_automatic = font is None or font.color is None or font.color.type == "auto"
+    return "black" if is_automatic else _colour(font.color)
 
 
 def _colour(colour: Any) -> object:

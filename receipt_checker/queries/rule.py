@@ -16,7 +16,6 @@ from receipt_checker.queries.syntax import Refused, Unbound
 from receipt_checker.tables.columns import Columns, Table
 from receipt_checker.values import show
 
-_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _NUMBER_LIKE = re.compile(r"\W*\d")
 _DATE_OR_TIME = re.compile(r"\d{4}-\d\d|\d\d:\d\d")
 
@@ -182,7 +181,7 @@ def _holds_numbers(cells: list[Any], typed_format: bool) -> bool:
     """A table has nothing but text, so a column with a code such as 12A is no column of numbers."""
     if typed_format:
         return any(map(_is_number_like, cells))
-    return any(cells) and all(map(_NUMBER.fullmatch, filter(None, cells)))
+    return any(cells) and all(map(shape.NUMBER.fullmatch, filter(None, cells)))
 
 
 def _is_number_like(cell: str | None) -> bool:
@@ -192,7 +191,7 @@ def _is_number_like(cell: str | None) -> bool:
 def _number(name: str, cell: str | None) -> Any:
     if cell is None:
         return None
-    if not _NUMBER.fullmatch(cell):
+    if not shape.NUMBER.fullmatch(cell):
         raise BadData(
             f"the rule compares the undeclared column {show(name)} by size, and {show(cell)} is not a number"
         )

@@ -5,9 +5,11 @@ from collections import deque
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from receipt_checker.queries import syntax
+from receipt_checker.queries import scopes, syntax
 from receipt_checker.queries.relations import ARTIFACT, create_empty
 from receipt_checker.queries.syntax import Node, Refused, Unbound
+
+NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9])?")
 
 _KINDS = ("string", "decimal", "integer", "boolean")
 _MISSING = re.compile(
@@ -35,7 +37,7 @@ def columns(
     outer = {name.lower() for own in inputs.values() for name in own} - set(map(str.lower, declared))
     implied = _plainly_own(tree, outer)
     # DuckDB has a function `user` that needs no parentheses.
-    if "user" in syntax.column_names(tree) - _aliases(tree) and not any(
+    if "user" in syntax.column_names(tree) - syntax.aliases(tree) and not any(
         "user" in own for own in inputs.values()
     ):
         implied.append("user")
@@ -48,10 +50,15 @@ def columns(
         _add(kinds, name)
     while True:
         try:
-            return fitting(connection, query, kinds, [name for name in kinds if name not in declared])
+            fitted = fitting(connection, query, kinds, [name for name in kinds if name not in declared])
         except Unbound as error:
             if not ((missing := _missing(error) or _qualified(tree, error)) and _add(kinds, missing)):
                 raise
+        else:
+            scopes.refuse_ambiguous(
+                connection, tree, set(map(str.lower, fitted)), outer | syntax.aliases(tree)
+            )
+            return fitted
 
 
 def fitting(connection: Any, query: str, kinds: dict[str, str], free: Collection[str]) -> dict[str, str]:
@@ -77,14 +84,21 @@ def fitting(connection: Any, query: str, kinds: dict[str, str], free: Collection
 
 def ordered(tree: Node, names: Collection[str]) -> list[str]:
     """Those of `names` whose order may matter to the query."""
-    kinds = [f"COMPARE_{name}" for name in _COMPARISONS]
-    used = syntax.column_names(syntax.of_type(tree, *kinds))
+    comparisons = syntax.of_type(tree, *(f"COMPARE_{name}" for name in _COMPARISONS))
+    as_text = syntax.column_names([node for node in comparisons if any(map(_is_word, syntax.children(node)))])
+    used = syntax.column_names(comparisons)
     for node in syntax.nodes(tree):
         used |= syntax.column_names(node if syntax.function_name(node) in _ORDERING else node.get("orders"))
     for node in reversed(list(syntax.nodes(tree))):
         if "class" in node and node["alias"].lower() in used:
             used |= syntax.column_names(node)
-    return [name for name in names if name.lower() in used]
+    return [name for name in names if name.lower() in used - as_text]
+
+
+def _is_word(operand: Any) -> bool:
+    """Whether it is literal text that is no number, as '2.0.0' is. What is compared with that is text."""
+    literal = operand.get("literal", {}) if isinstance(operand, dict) else {}
+    return literal.get("kind") == "STRING" and not NUMBER.fullmatch(literal["text"])
 
 
 def _missing(error: Unbound) -> str | None:
@@ -106,18 +120,6 @@ def _add(kinds: dict[str, str], name: str) -> bool:
     return True
 
 
-def _aliases(tree: Node) -> set[str]:
-    """The names that the query gives to things of its own."""
-    names = {ARTIFACT}
-    for node in syntax.nodes(tree):
-        names.update([*node.get("aliases", ()), *node.get("column_name_alias", ())])
-        # In `trim(item) as item`, the name is a column's first.
-        if (alias := node.get("alias")) and ("class" not in node or alias.lower() not in _bare_names(node)):
-            names.add(alias)
-        names.update(syntax.column_names(node.get("lhs")))
-    return set(map(str.lower, names))
-
-
 def _plainly_own(tree: Node, outer: set[str]) -> list[str]:
     """Bare names that a SELECT from the artifact alone returns, or compares with their namesakes.
 
@@ -133,15 +135,15 @@ def _plainly_own(tree: Node, outer: set[str]) -> list[str]:
     for select in syntax.of_type(tree, "SELECT_NODE"):
         if _reads_only(select, copies):
             returned = [item for item in select["select_list"] if not syntax.of_type(item, "SUBQUERY")]
-            names = _bare_names([item for item in returned if _is_one_sided(item, outer)])
+            names = syntax.bare_names([item for item in returned if _is_one_sided(item, outer)])
             names.update(*map(_beside_namesakes, syntax.nodes(select["where_clause"])))
-            own |= names - _aliases(select)
+            own |= names - syntax.aliases(select) - {ARTIFACT}
     return sorted(own)
 
 
 def _is_one_sided(item: Node, outer: set[str]) -> bool:
     """Whether the expression has one column, or could be computed without the artifact."""
-    return len(syntax.column_names(item)) == 1 or syntax.column_names(item) <= outer & _bare_names(item)
+    return len(syntax.column_names(item)) == 1 or syntax.column_names(item) <= outer & syntax.bare_names(item)
 
 
 def _beside_namesakes(node: Node) -> set[str]:
@@ -149,7 +151,7 @@ def _beside_namesakes(node: Node) -> set[str]:
         return set()
     qualified = [found for found in syntax.of_type(node, "COLUMN_REF") if len(found["column_names"]) > 1]
     on_both_sides = syntax.column_names(node.get("left")) & syntax.column_names(node.get("right"))
-    return _bare_names(node) & (syntax.column_names(qualified) | on_both_sides)
+    return syntax.bare_names(node) & (syntax.column_names(qualified) | on_both_sides)
 
 
 def _reads_only(select: Node, tables: set[str]) -> bool:
@@ -159,11 +161,6 @@ def _reads_only(select: Node, tables: set[str]) -> bool:
         only_star = all(item["class"] == "STAR" for item in inner.get("select_list", ()))
         return only_star and not source["column_name_alias"] and _reads_only(inner, tables)
     return source.get("table_name", "").lower() in tables
-
-
-def _bare_names(tree: Node | list[Node]) -> set[str]:
-    references = syntax.of_type(tree, "COLUMN_REF")
-    return syntax.column_names([node for node in references if len(node["column_names"]) == 1])
 
 
 def _compares_whole_rows(tree: Node) -> bool:

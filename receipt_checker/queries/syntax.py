@@ -81,6 +81,23 @@ def column_names(tree: Any) -> set[str]:
     return {node["column_names"][-1].lower() for node in of_type(tree, "COLUMN_REF")}
 
 
+def bare_names(tree: Node | list[Node]) -> set[str]:
+    references = of_type(tree, "COLUMN_REF")
+    return column_names([node for node in references if len(node["column_names"]) == 1])
+
+
+def aliases(tree: Node) -> set[str]:
+    """The names that the query gives to things of its own."""
+    names: set[str] = set()
+    for node in nodes(tree):
+        names.update([*node.get("aliases", ()), *node.get("column_name_alias", ())])
+        # In `trim(item) as item`, the name is a column's first.
+        if (alias := node.get("alias")) and ("class" not in node or alias.lower() not in bare_names(node)):
+            names.add(alias)
+        names.update(column_names(node.get("lhs")))
+    return set(map(str.lower, names))
+
+
 def select_node(connection: Any, query: str) -> Node:
     node: Node = parse(connection, query)["statements"][0]["node"]
     return node

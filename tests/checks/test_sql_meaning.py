@@ -165,6 +165,39 @@ def test_a_number_does_not_pass_for_a_declared_string(query):
     assert reasons(query, '[{"x": 7.5}]', "x\n7.50\n", "") == PASS
 
 
+@pytest.mark.parametrize(
+    "query",
+    [
+        "from t where x not in (select {x} from artifact a join range(1) r(n) on n = 0)",
+        "from t where x not in (select {x} from artifact a, range(1))",
+        "from t where not exists (select 1 from artifact a group by {x} having {x} = t.x)",
+        "from t where not exists (from artifact a where {x} = (select t.x))",
+        "from t where not exists (from artifact a where (select {x}) = t.x)",
+        "from t where not exists (from artifact a join range(1) on {x} = t.x)",
+        "from t, lateral (select count(*) as n from artifact a, range(1) where {x} = t.x) where n = 0",
+        "with a as (from artifact where true) from t where x not in (select {x} from a, range(1))",
+    ],
+)
+def test_a_name_that_an_outer_table_would_supply_is_refused(query):
+    with pytest.raises(CannotCheck, match=r"ambiguous.*artifact\.x"):
+        reasons(query.format(x="x"), "x\nb\n", "x\na\n", "")
+    verdicts = [reasons(query.format(x="a.x"), rows, "x\na\n", "") for rows in ("x\na\n", "x\nb\n")]
+    assert verdicts == [PASS, BROKEN]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "from t where not exists (from artifact, range(1) where p = x)",
+        "from t o where o.x not in (select x from artifact join t on p like x)",
+        "with u as (select x as y from t) from u o where y not in (select y from artifact, u where p like y)",
+        "from t o where not exists (from artifact where p in (select x from t))",
+    ],
+)
+def test_a_name_that_is_plainly_an_inputs_is_not_ambiguous(query):
+    assert [reasons(query, rows, "x\na\n", "") for rows in ("p\na\n", "p\nb\n")] == [PASS, BROKEN]
+
+
 def test_whole_rows_need_declared_columns():
     with pytest.raises(CannotCheck, match="must declare"):
         reasons("select 1 from (select distinct * from artifact) having count(*) < 2", "p\n1\n", columns="")
@@ -181,6 +214,11 @@ def test_whole_rows_need_declared_columns():
         ("from (select q as s from artifact) where s > '5'", '[{"q": "10"}]', BROKEN),
         ("from artifact where q > r", "q,r\n10,9\n", BROKEN),
         ("from artifact where q > r", "q,r\n1,9\n", PASS),
+        ("from artifact where q > r", "q,r\n+10,9\n", BROKEN),
+        ("from artifact where q > r", "q,r\n1e1,9\n", BROKEN),
+        ("from artifact where q >= '2.0.0'", "q\n1.9\n1.10\n", PASS),
+        ("from artifact where q >= '2.0.0'", "q\n2.1\n", BROKEN),
+        ("from artifact where q not between '1996-07' and '1998'", "q\n1997\n", PASS),
         ("from artifact where q > r", "q,r\n12A,12B\n", PASS),
         ("from artifact where q > 5", '[{"q": "10"}]', INVALID),
         ("from artifact where q > 5", '[{"r": 10}]', INVALID),

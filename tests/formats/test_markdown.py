@@ -26,6 +26,10 @@ REFUSED = {
         f'{TABLE}\n<table><tr><td><img src="a">nut<td>999</table>',
         "show another",
     ),
+    "a gallery that passes for the table": (
+        f"{TABLE}\n<table><tr><th>item<img><th>un<b>&#105;</b>ts<img><tr><td>nut<img><td>999<img></table>",
+        "could pass for",
+    ),
     "no display": (f'{TABLE}\n<p style="display: block; display: none">x</p>', "could hide"),
     "a style sheet": (f"{TABLE}\n<style>td {{ display: none }}</style>", "could hide"),
     "a hidden element": (f"{TABLE}\n<p hidden>x</p>", "could hide"),

@@ -7,7 +7,7 @@ import zipfile
 import openpyxl
 import pytest
 from openpyxl.formatting.rule import DataBarRule, FormulaRule, IconSetRule, Rule
-from openpyxl.styles import Font, PatternFill
+from openpyxl.styles import Color, Font, GradientFill, PatternFill
 from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.styles.numbers import BUILTIN_FORMATS, NumberFormat
 
@@ -21,6 +21,7 @@ SHEET, BOOK = "xl/worksheets/sheet1.xml", "xl/workbook.xml"
 CELL = '<c r="B3" t="n"><v>16</v></c>'
 STALE = 'fullCalcOnLoad="1"'
 NAVY = PatternFill("solid", fgColor="000080", bgColor="000080")
+UNWRITTEN_BLACK = PatternFill("solid", fgColor="000000", bgColor="000000")
 BLACK = PatternFill("solid", fgColor="FF000000", bgColor="FF000000")
 
 
@@ -110,6 +111,12 @@ OUT_OF_VIEW = {
     "a conditional black fill": (conditional(FormulaRule(["1"], fill=BLACK)), "conditional"),
     "a bar alone": (conditional(DataBarRule("min", None, "max", None, "000080", showValue=False)), "a bar"),
     "an icon alone": (conditional(IconSetRule("3Arrows", "num", [0, 5, 9], showValue=False)), "an icon"),
+    "a black that openpyxl leaves out": (
+        conditional(FormulaRule(["1"], fill=UNWRITTEN_BLACK)),
+        "conditional",
+    ),
+    "an automatic font on black": (styled(font=Font(color=Color(auto=True)), fill=BLACK), "invisible font"),
+    "a black gradient": (styled(fill=GradientFill(stop=("000000", "000000"))), "invisible font"),
     "a minute font": (styled(font=Font(size=1)), "invisible font"),
     "a strike": (styled(font=Font(strike=True)), "struck-out"),
     "conditional white": (conditional(FormulaRule(["1"], font=Font(color="FFFFFF"))), "conditional"),
@@ -194,6 +201,11 @@ ORDINARY = {
     "a filter that hides nothing": (changed(lambda sheet: setattr(sheet.auto_filter, "ref", "A1:B3")), 16),
     "a hidden empty row": (edited("</sheetData>", '<row r="4" hidden="1"/></sheetData>'), 16),
     "white on navy": (styled(font=Font(color="FFFFFF"), fill=NAVY), 16),
+    "white on a black that openpyxl leaves out": (
+        conditional(FormulaRule(["1"], font=Font(color="FFFFFF"), fill=UNWRITTEN_BLACK)),
+        16,
+    ),
+    "a gradient": (styled(fill=GradientFill(stop=("FFFFFF", "00FF00"))), 16),
     "black on dots": (styled(fill=PatternFill("gray125")), 16),
     "black on a highlight": (
         conditional(FormulaRule(["1"], font=Font(color="000000"), fill=PatternFill("solid", "FFFF00"))),
@@ -267,3 +279,8 @@ def test_an_ordinary_number_format_reads(code):
             cell.number_format = code
 
     assert read(changed(change, S=[*ROWS, ["a", -16], ["b", 0]])).length == 4
+
+
+def test_an_icon_may_stand_alone_in_a_column_that_is_not_judged():
+    data = conditional(IconSetRule("3Arrows", "num", [0, 5, 9], showValue=False))
+    assert formats.read(data, "xlsx", ReadOptions(names=frozenset({"item"}))).length == 2

@@ -54,6 +54,9 @@ def author(tmp_path):
         ('"1,200" 7', [[1200, 7]], [1.2, 7], 'in.csv:2 has "1,200" for v, which is taken as 1200'),
         ('"1,200.5" 7', [[1200.5, 7]], [1200, 7], None),
         ("1 2 3 4x", [["1", "2", "3", "4x"]], ["1", "2", "3", "4"], 'in.csv:5 has "4x" for v'),
+        ('2 0 3 "2,2"', [["2", "0", "3", "2,2"]], [2, 0, 3, 2.2], 'in.csv:5 has "2,2" for v'),
+        ('"1,5" "2,25"', [[1.5, 2.25]], [15, 225], None),
+        ("1 ?", [[1, None]], [1, 0], 'in.csv:3 has "?" for v, which is taken as no value'),
         ('x ""', [["x", None], ["x", ""]], ["x", "y"], None),
         ("8.3945900000000009 1", [[8.39459, 1]], [8.394591, 1], None),
         ("Yes No", [["Yes", "No"]], ["Yes", "Yes"], None),
@@ -104,6 +107,7 @@ def test_a_sample_chooses_among_the_readings(author, cells, values):
         "k;v;\na;1;\nb;2;\n",
         "k,v;\na,1;\nb,2;\n",
         '"","k","v"\n"1","a",1\n"2","b",2\n',
+        "# Made by hand\n# COLUMN v: value\nk,v\na,1\nb,2\n",
         "k,v\na,1\nb,2\nTotal,3\n",
         "Stock\n\nk,v\na,1\nb,2\n\nSource: the warehouse\n",
     ],
@@ -160,6 +164,20 @@ def test_a_dummy_figure_is_computed_or_left_unchecked(author):
     assert author.judged(right | {"invented": 1}) == ["schema_violation"]
 
 
+def test_a_count_of_a_condition_is_not_guessed(author):
+    sample = {"active_count": 1, "rows": [{"k": "x", "active": "Yes"}]}
+    files = {"in.csv": "k,active\na,Yes\nb,No\n", "s.json": sample}
+    assert "no check reads $.active_count" in author.new(files, "--input", "in.csv", "--like", "s.json")
+
+
+def test_a_samples_other_sheet_is_said_to_be_unread(author):
+    files, options = (
+        {"in.csv": "k,v\na,1\nb,2\n", "a.xlsx": SHEETS},
+        ("--read", "sheet=New", "--input", "in.csv"),
+    )
+    assert 'no check reads the sheets ["Old"]' in author.new(files, *options, artifact="a.xlsx")
+
+
 def test_a_derived_report_takes_its_queries(author):
     report = {
         "summary": {"kinds": 2, "mean": 5.33},
@@ -201,12 +219,12 @@ def test_rows_in_groups_with_subtotals(author):
 
 
 def test_figures_in_prose(author):
-    page = "# Stock\n\nWe hold 16 units, worth $6.85 in all.\n"
+    page = "# Stock\n\nWe hold 16 units worth $6.85 in all.\n"
     query = "select sum(units) as units, sum(units * price) as worth from stock"
     said = author.new(
         {"stock.csv": STOCK, "a.md": page}, "--input", "stock.csv", "--sql", query, artifact="a.md"
     )
-    assert "It accepts a.md" in said
+    assert ("It accepts a.md" in said, "warning" in said) == (True, False)
     assert (author.survivors(), author.judged(page.replace("6.85", "6.95"), "a.md")) == (
         set(),
         ["wrong_value"],

@@ -1,13 +1,12 @@
 """Saving a damaged value in a file's own format, with the rest of the file as it was."""
 
-import io
 from contextlib import suppress
 from copy import copy
 from functools import cached_property
 from typing import Any
 
 from receipt_checker import formats
-from receipt_checker.authoring import shapes
+from receipt_checker.authoring import shapes, workbooks
 from receipt_checker.errors import BadData
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.grid import Grid
@@ -26,7 +25,7 @@ class Saver:
             like = _with_columns(self._whole or like, shapes.column_names(value[:1]))
             value = [*value, *(self.footer if footer is None else footer)]
         written = formats.write(value, self.document.format, like)
-        return _with_sheet(self.data, written) if self.document.format == "xlsx" else written
+        return workbooks.with_sheet(self.data, written) if self.document.format == "xlsx" else written
 
     @cached_property
     def footer(self) -> shapes.Rows:
@@ -55,32 +54,3 @@ def _with_columns(grid: Grid, names: list[str]) -> Grid:
             lines[line] = f"{lines[line].rstrip().removesuffix('|')} | {' | '.join(cells)} |"
         wider.text = "\n".join(lines)
     return wider
-
-
-def workbook(data: bytes) -> Any:
-    """With each formula as its saved result, since nothing here could compute it again."""
-    import warnings
-
-    import openpyxl
-
-    with warnings.catch_warnings(action="ignore"):
-        return openpyxl.load_workbook(io.BytesIO(data), data_only=True)
-
-
-def workbook_bytes(book: Any) -> bytes:
-    stream = io.BytesIO()
-    book.save(stream)
-    return stream.getvalue()
-
-
-def _with_sheet(original: bytes, written: bytes) -> bytes:
-    book = workbook(original)
-    if len(book.sheetnames) == 1:
-        return written
-    new = workbook(written).active
-    position = book.sheetnames.index(new.title)
-    book.remove(book[new.title])
-    sheet = book.create_sheet(new.title, position)
-    for row in new.iter_rows(values_only=True):
-        sheet.append(row)
-    return workbook_bytes(book)

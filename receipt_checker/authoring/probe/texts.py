@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterator
 from decimal import Decimal
 from functools import partial
 
-from receipt_checker.authoring import shapes
-from receipt_checker.authoring.probe import damage, saving
+from receipt_checker.authoring import shapes, workbooks
+from receipt_checker.authoring.probe import damage
 from receipt_checker.authoring.probe.mutation import Mutation, sample
 from receipt_checker.formats.document import line_at
 from receipt_checker.values import show
@@ -61,12 +61,7 @@ def of_lines(text: str, encode: Encode) -> Iterator[Mutation]:
 
 
 def of_other_sheets(data: bytes, read: Collection[str | None]) -> Iterator[Mutation]:
-    def saved(title: str, coordinate: str, value: object) -> bytes:
-        book = saving.workbook(data)
-        book[title][coordinate] = value
-        return saving.workbook_bytes(book)
-
-    for sheet in (sheet for sheet in saving.workbook(data).worksheets if sheet.title not in read):
+    for sheet in workbooks.other_sheets(data, read):
         cells = [cell for row in sheet.iter_rows() for cell in row if cell.value is not None]
         for cell in ([cell for cell in cells if type(cell.value) in (int, float)] or cells)[-1:]:
             other = cell.value + 1 if type(cell.value) in (int, float) else f"{cell.value}x"
@@ -74,7 +69,7 @@ def of_other_sheets(data: bytes, read: Collection[str | None]) -> Iterator[Mutat
                 "change_other_sheet",
                 (),
                 f"{sheet.title}!{cell.coordinate}: {cell.value} becomes {other}",
-                partial(saved, sheet.title, cell.coordinate, other),
+                partial(workbooks.with_cell, data, sheet.title, cell.coordinate, other),
                 f"a rows check with read.sheet = {show(sheet.title)}",
                 f"the sheet {sheet.title}",
             )

@@ -146,7 +146,7 @@ class Typing:
             if cell is not None
         )
         times = Counter(text for text in cells if text and not spelling.is_null_word(text))
-        dirty = [text for text in times if not spelling.is_figure(text)]
+        dirty = [text for text in times if not spelling.is_figure(text, self._table.read.get("decimal", "."))]
         bad = sum(times[text] for text in dirty)
         return dirty if times.total() - bad >= max(2, 4 * bad - 4) else []
 

@@ -82,7 +82,7 @@ def write_computed(
     for at, figures in objects.items():
         for figure in figures.values():
             if figure.relation.truth.name:
-                truths.declare(draft, figure.relation.truth)
+                truths.declare(draft, figure.relation.truth, _query(figures))
         draft.add_check(
             "These are computed as their names and the sample's values suggest.",
             "values",
@@ -141,6 +141,11 @@ def _result(aggregate: _Aggregate, value: Any, relation: Relation, name: str) ->
         is_count or kind in ("integer", "decimal") or (kind == "date" and aggregate.compute in (min, max))
     ):
         return None
+    # In active_count, active is a condition, and not a thing of which there are several.
+    if is_count and not (
+        shapes.looks_like_id(name) or (kind == "string" and not _is_flag(relation.values[name]))
+    ):
+        return None
     trusted = [cell for cell in relation.values[name] if cell is not None]
     for cells in filter(None, ([cell for cell in relation.shown.get(name, ()) if cell is not None], trusted)):
         computed = aggregate.compute(cells)
@@ -153,3 +158,7 @@ def _result(aggregate: _Aggregate, value: Any, relation: Relation, name: str) ->
             column = Column("decimal", relative_tolerance=truths.FLOAT_ERROR if is_mean else truths.SUM_ERROR)
             return truths.rounded_like(column, [value], [aggregate.compute(trusted)])
     return None
+
+
+def _is_flag(cells: list[Any]) -> bool:
+    return {str(cell).lower() for cell in cells if cell} <= {"yes", "no", "y", "n", "true", "false"}

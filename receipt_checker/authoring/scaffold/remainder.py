@@ -39,6 +39,8 @@ def write(draft: Draft, request: Request, sample: Sample, held: list[Held], inpu
         members = {"propertyNames": {"enum": list(sample.document.value)}}
         draft.add_check("Nothing is added beside the sample's fields.", "schema", inline=members)
     _warn_of_prose(draft, sample.prose or "")
+    if sheets := sample.other_sheets:
+        draft.warn(f"no check reads the sheets {show(sheets)}; a rows check with its own read.sheet can")
 
 
 def _write_fields(
@@ -60,9 +62,9 @@ def _write_fields(
 
 def _warn_of_prose(draft: Draft, prose: str) -> None:
     text = re.sub(r"(?m)^\|.*", "", prose)
-    for pattern in (pattern for _, check in draft.checks for pattern in check.get("patterns", ())):
-        text = re.sub(pattern, "", text, flags=re.MULTILINE)
-    if numbers := [text[start:end] for start, end in shapes.numbers_in_prose(text)]:
+    patterns = (pattern for _, check in draft.checks for pattern in check.get("patterns", ()))
+    read = {found.end(1) for pattern in patterns for found in re.finditer(pattern, text, re.MULTILINE)}
+    if numbers := [text[start:end] for start, end in shapes.numbers_in_prose(text) if end not in read]:
         draft.warn(f"no check reads {show(numbers)} in the prose; a --sql of one row can compute them")
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from receipt_checker import formats
-from receipt_checker.authoring import shapes
+from receipt_checker.authoring import shapes, workbooks
 from receipt_checker.authoring.scaffold import (
     paths,
     reading,
@@ -35,6 +35,12 @@ class Sample(NamedTuple):
         """The words that it shows, if it is a page or a text."""
         reader = {"markdown": formats.MARKDOWN_PROSE, "text": formats.PROSE}.get(self.document.format)
         return formats.read(self.data, reader, self.document.options).text if reader else None
+
+    @property
+    def other_sheets(self) -> list[str]:
+        if self.document.format != "xlsx":
+            return []
+        return [sheet.title for sheet in workbooks.other_sheets(self.data, [self.document.options.sheet])]
 
     @property
     def fields(self) -> dict[Location, Any]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from typing import Any
 
 from receipt_checker.authoring.scaffold.draft import Draft
@@ -23,13 +24,13 @@ def is_null_word(cell: Any) -> bool:
     return isinstance(cell, str) and bool(_NULL_WORD.fullmatch(cell.strip()))
 
 
-def is_number_text(text: str) -> bool:
-    return any(_reads(spellings.number, text, mark) for mark in ".,")
+def is_number_text(text: str, marks: str = ".,") -> bool:
+    return any(_reads(spellings.number, text, mark) for mark in marks)
 
 
-def is_figure(cell: Any) -> bool:
+def is_figure(cell: Any, marks: str = ".,") -> bool:
     """Whether it is a number, with or without a currency."""
-    return is_number(cell) or (isinstance(cell, str) and is_number_text(_without_signs(cell)))
+    return is_number(cell) or (isinstance(cell, str) and is_number_text(_without_signs(cell), marks))
 
 
 def settled(draft: Draft, table: Found) -> Found:
@@ -50,9 +51,13 @@ def settled(draft: Draft, table: Found) -> Found:
     )
 
 
-def _mostly(texts: list[str], test: Any) -> bool:
+def _mostly(texts: list[Any], test: Callable[[Any], bool]) -> bool:
     some = texts[:: len(texts) // 200 + 1]
     return bool(some) and sum(map(test, some)) * 2 > len(some)
+
+
+def _has_comma(cell: Any) -> bool:
+    return "," in str(cell)
 
 
 def _signs(text: str) -> list[str]:
@@ -78,6 +83,11 @@ def _decimal_mark(draft: Draft, table: Found, numeric: dict[str, list[str]]) -> 
     if usual == "." and not any("," in text for text in marked):
         return None
     proven = spellings.decimal_mark(marked)
+    # Between commas, a few cells such as "2,2" are lists.
+    if table.document.options.delimiter == "," and not any(
+        _mostly(texts, _has_comma) for texts in (table.cells(name) for name in numeric)
+    ):
+        proven = proven if proven == "." else None
     mark = proven if proven in (".", ",") else usual
     doubtful = next(
         (text for text in marked if is_number_text(text) and not _reads(spellings.number, text, None)), None

@@ -25,6 +25,13 @@ from receipt_checker.tasks.task import Task
 from receipt_checker.values import count
 
 _MOST_NAMED = 10
+# By whether the sample is a model, and whether there is a query.
+_HINTS = {
+    (True, True): " That is as it should be if its values are only examples.",
+    (True, False): " If its values are more than examples, pass the --sql that derives them.",
+    (False, True): " If it is right, name it with --like, and its rounding is followed.",
+    (False, False): " If it is right, name it with --like, or pass the --sql that derives it.",
+}
 
 
 def of_report(
@@ -49,8 +56,7 @@ def of_report(
         if sample and sample.document.format == format_name(task, path):
             is_artifact = task.claim(sample.path) and task.values_in(sample.path) is not None
             findings = judged(sample.path if is_artifact else path, sample.data).blocking
-            hint = " That is as it should be if its values are only examples." if sample.is_model else ""
-            _tell(draft, sample.path, findings, hint)
+            _tell(draft, sample.path, findings, _HINTS[sample.is_model, bool(request.queries)])
         elif sample:
             draft.warn(f"the task was not tried on {sample.path}, which is not in the artifact's format")
     except MissingExtra as error:

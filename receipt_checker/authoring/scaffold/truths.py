@@ -91,11 +91,15 @@ def _stacked(tables: list[Found]) -> Found:
     )
 
 
-def declare(draft: Draft, source: Truth) -> None:
+def declare(draft: Draft, source: Truth, query: str) -> None:
     """Give an input the types that a query needs to compute with it."""
-    typing, options = Typing(draft, source.table), draft.inputs[str(source.name)]
+    options = draft.inputs[str(source.name)]
+    # What is guessed of a column that the query does not name is worth no warning.
+    aloud, silent = Typing(draft, source.table), Typing(Draft(""), source.table)
     if source.table.untyped and "columns" not in options:
-        typed = {name: typing.of(name) for name in source.table.names}
+        typed = {
+            name: (aloud if name.lower() in query.lower() else silent).of(name) for name in source.table.names
+        }
         options["columns"] = {
             name: column._replace(relative_tolerance=None)
             for name, column in typed.items()

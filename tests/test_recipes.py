@@ -75,6 +75,7 @@ def test_page(cook):
     for old, new in (("make all", "mache alles"), ("a.md", "b.md"), ("# Anleitung", "")):
         assert spoiled(old, new).reasons == ["wrong_tokens"]
     assert spoiled(right, "\n").reasons == ["empty_value"]
+    assert spoiled(right, page).reasons == ["untranslated"]
 
 
 def test_readme_table(cook):

@@ -119,7 +119,7 @@ def _has_query(task: Task) -> bool:
 
 
 def _has_locale(task: Task) -> bool:
-    return any("locale" in step.options for step in task.steps)
+    return any("locale" in step.options and step.options.get("syntax") != "markdown" for step in task.steps)
 
 
 def _formats(task: Task) -> set[str]:

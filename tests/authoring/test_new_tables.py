@@ -75,6 +75,11 @@ def test_cells(author, cells, right, wrong, warning):
     assert author.survivors() == set()
 
 
+def test_padding_is_pointed_out(author):
+    said = author.new({"in.csv": "k,v\na,x \nb,y\n"}, "--input", "in.csv")
+    assert "in.csv:2 has spaces around its v, which must be kept; --read trim=true" in said
+
+
 def test_na_is_no_value_among_numbers_and_words_but_is_a_country(author):
     author.new({"in.csv": "country,sex,age\nNA,NA,NA\nFR,male,3\n"}, "--input", "in.csv")
     right = [{"country": "NA", "sex": None, "age": None}, {"country": "FR", "sex": "male", "age": 3}]

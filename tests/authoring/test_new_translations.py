@@ -48,6 +48,7 @@ LAYOUTS = {
     ),
     "icu": ("{locale}.json", "en.json", ICU, "de.json", ICU.replace("lesson", "Kurs"), "one", "eins"),
     "gettext": ("po/*/app.po", "po/app.pot", POT, "po/pl_PL/app.po", PO, "%d pliki", ""),
+    "markdown": ("guide.*.md", "guide.md", PAGE, "guide.de.md", GERMAN, "Ein paragraph.", ""),
     "mdx": ("de/guide.mdx", "guide.mdx", PAGE, "de/guide.mdx", GERMAN, "`make all`", "`mache`"),
 }
 

@@ -134,7 +134,7 @@ import Note from "./note";
 
 # Guide
 
-Run `make all`, and see [this](a.md#guide).
+Run `make all`, and see [this](/en/a.md#guide).
 
 A second paragraph.
 
@@ -146,6 +146,7 @@ A second paragraph.
 </Note>
 
 ```sh
+cd src  # Go there
 make all
 ```
 """
@@ -155,6 +156,9 @@ make all
 @pytest.mark.parametrize(
     ("old", "new", "reasons"),
     [
+        ("/en/", "/de/", []),
+        ("Go there", "Dorthin", []),
+        ("/en/", "/fr/", ["wrong_tokens"]),
         ("#guide", "#anleitung", []),
         ("A second ", "Ein\nzweiter ", []),
         ("Mind the gap", "Achtung", []),
@@ -170,7 +174,15 @@ make all
     ],
 )
 def test_a_page_keeps_its_structure(extension, old, new, reasons):
-    assert mirror('syntax = "markdown"', PAGE, PAGE.replace(old, new), extension).reasons == reasons
+    assert (
+        mirror('syntax = "markdown"\nlocale = "de-AT"', PAGE, PAGE.replace(old, new), extension).reasons
+        == reasons
+    )
+
+
+def test_a_changed_code_block_is_told_by_its_line():
+    (finding,) = mirror('syntax = "markdown"', PAGE, PAGE.replace("cd src", "cd lib"), "md").blocking
+    assert (finding.expected, finding.observed) == (["cd src  (comment)"], ["cd lib  (comment)"])
 
 
 def test_mdx_keeps_its_imports_and_a_page_may_not_be_a_copy():

@@ -21,6 +21,8 @@ class Saver:
 
     def saved(self, value: Any, footer: shapes.Rows | None = None) -> bytes:
         like = self.document
+        if isinstance(value, str) and like.text is not None:
+            return formats.write(value, like.format.replace("markdown", "text"), like)
         if isinstance(like, Grid):
             like = _with_columns(self._whole or like, shapes.column_names(value[:1]))
             value = [*value, *(self.footer if footer is None else footer)]

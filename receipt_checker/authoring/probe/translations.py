@@ -131,7 +131,8 @@ def _of_page(subject: Subject, rule: Mirrored, source: str) -> Iterator[Mutation
     shown = re.sub(r"(?s)<!--.*?-->", "", text)
     tokens = [*list(rule.tokens(shown))[:3], *damage.first_matches(placeholders.IN_PAGES, shown)]
     for token in (token for token in dict.fromkeys(tokens) if token in source):
-        for new in damage.misspelt(token, [token]):
+        # The last word of a code block may be in a comment, which is free.
+        for new in [token.replace("\n", "\nX", 1)] if "\n" in token else damage.misspelt(token, [token]):
             change = f"{token[:40]!r} is misspelt"
             yield from subject.mutation("break_placeholder", (), change, text.replace(token, new), _MARKDOWN)
     prose = re.sub(placeholders.IN_PAGES[0], "", shown)

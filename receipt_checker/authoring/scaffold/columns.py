@@ -155,6 +155,12 @@ class Typing:
             taken = "the column is compared as text" if column.type == "string" else "it counts as no value"
             if column.type in ("string", "decimal"):
                 self._draft.warn(f"{self._table.cell(name, dirty[0])}, which is no number, so {taken}")
+        padded = (cell for cell in self._table.cells(name) if isinstance(cell, str) and cell != cell.strip())
+        if column.type == "string" and (cell := next(filter(str.strip, padded), None)):
+            where = self._table.place(self._table.cells(name).index(cell), name)
+            self._draft.warn(
+                f"{where} has spaces around its {name}, which must be kept; --read trim=true drops them"
+            )
         usual = (
             ("", *dirty) if column.type == "string" else ("", "NA", "N/A", *spelling.CERTAIN_NULLS, *dirty)
         )

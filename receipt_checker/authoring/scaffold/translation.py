@@ -106,7 +106,12 @@ def _options(draft: Draft, source: Source, locale: str | None) -> dict[str, Any]
     messages = [(place, text) for document in source.documents for place, text in _messages(document)]
     texts = [text for _, text in messages]
     if source.is_page:
-        return {"syntax": "markdown", "keep": placeholders.in_page(texts), "max_untranslated": _HALF}
+        return {
+            "syntax": "markdown",
+            "locale": locale,
+            "keep": placeholders.in_page(texts),
+            "max_untranslated": _HALF,
+        }
     is_icu = any(map(placeholders.ICU.search, texts))
     is_gettext = source.given.format == "po"
     plurals = None if is_gettext else _plural_keys([place for place, _ in messages])

@@ -151,8 +151,7 @@ class Mirror(Check):
         locale = self.locale and sources.fill(self.locale)
         tokens = self.tokens._replace(
             is_mdx=sources.inputs[self.of].path.lower().endswith(".mdx"),
-            has_plurals=not (locale and plurals.is_known(locale))
-            or plurals.count(plurals.of_locale(locale)) > 1,
+            locale=locale,
         )
         return Rules(params.fill_steps(self.at, sources.params), tokens, locale, self.plurals)
 
@@ -160,7 +159,11 @@ class Mirror(Check):
         """CLDR need not know a locale that a file's name gives, but must know one that the task does."""
         if undeclared := set(params.names_in(locale)) - sources.params.keys():
             raise sources.broken(f"locale has {{{min(undeclared)}}}, which params does not declare")
-        if not plurals.is_known(sources.fill(locale)) and not params.names_in(locale):
+        if (
+            self.tokens.syntax != "markdown"
+            and not plurals.is_known(sources.fill(locale))
+            and not params.names_in(locale)
+        ):
             raise sources.broken(f"CLDR knows no locale {locale!r}; write one such as pl or pt-BR")
 
     def _source(self, sources: Sources) -> Source:

@@ -15,6 +15,9 @@ _COMMENT = re.compile(r"(?s)<!--.*?(?:-->|\Z)")
 _TAG = re.compile(r"<(/?[A-Za-z][\w.:-]*+)([^<>]*+)")
 _ADDRESS = re.compile(r"""\b(?:href|src|to|id)=(?:"[^"]*"|'[^']*')""")
 _BARE_ADDRESS = re.compile(r"https?://[!#-;=?-~]*[\w/]", re.ASCII)
+_HASH_LANGUAGES = frozenset(("bash", "py", "python", "r", "rb", "ruby", "sh", "shell", "toml", "yaml", "yml"))
+_HASH_COMMENT = re.compile(r"(?m)(?<!\S)# .*")
+_OTHER_COMMENT = re.compile(r"(?<!\S)// .*|(?<![\w/'\"*])/\*+\s(?s:.*?)(?:\*/|\Z)|<!--(?s:.*?)(?:-->|\Z)")
 _MODULE = re.compile(r"import\s.*['\"]|export\s+(const|default|function|let|\{)")
 
 
@@ -25,7 +28,7 @@ class Page(NamedTuple):
     prose: list[str]
 
 
-def read(text: str, is_mdx: bool) -> Page:
+def read(text: str, is_mdx: bool, locale: str | None) -> Page:
     if text.count("\n") + text.count("|") > MAX_MARKDOWN_PARTS:
         raise OverLimit(f"the page has more than {MAX_MARKDOWN_PARTS:,} lines and cell borders")
     front = _FRONT_MATTER.match(text)
@@ -43,7 +46,31 @@ def read(text: str, is_mdx: bool) -> Page:
             mentioned |= dict.fromkeys(_inline(block.children), 1)
         elif block.type == "html_block":
             mentioned |= dict.fromkeys(_tags(block.content), 1)
-    return Page(tokens + Counter(mentioned), prose)
+    tokens.update({_unlocalised(token, locale): 1 for token in mentioned})
+    # A lone word, such as a file's name in a list, is seldom to be translated.
+    return Page(tokens, [part for part in prose if " " in part.strip() or not part.isascii()])
+
+
+def narrowed(lost: list[str], added: list[str]) -> tuple[list[str], list[str]]:
+    """With each changed code block as the lines that differ, where that tells them apart."""
+    ours, theirs = (Counter(line for token in side for line in token.split("\n")) for side in (lost, added))
+    is_edit = any("\n" in token for token in lost) and any("\n" in token for token in added)
+    return (list(ours - theirs), list(theirs - ours)) if is_edit and ours != theirs else (lost, added)
+
+
+def _unlocalised(token: str, locale: str | None) -> str:
+    """A link may lead to the same page in the artifact's language."""
+    if locale is None or token.startswith("`"):
+        return token
+    names = "|".join(map(re.escape, (locale, re.split(r"[-_@]", locale)[0], "en-us", "en")))
+    return re.sub(rf"(?i)/(?:{names})(?=/)", "", token)
+
+
+def _code(block: Any) -> str:
+    """Without the words of its comments, which may be translated, if it says what language it is in."""
+    language = re.split(r"[^\w+-]", block.info.strip().lower())[0]
+    comment = _HASH_COMMENT if language in _HASH_LANGUAGES else _OTHER_COMMENT
+    return f"```{language}\n{comment.sub('(comment)', block.content) if language else block.content}```"
 
 
 @cache
@@ -63,7 +90,7 @@ def _structure(blocks: list[Any]) -> Iterator[str]:
             headings += 1
             yield f"a heading of level {block.tag[1]}"
         elif block.type in ("fence", "code_block"):
-            yield f"```{block.info.strip().partition(' ')[0]}\n{block.content}```"
+            yield _code(block)
         elif block.type == "html_block":
             if re.search(r"\w", _TAG.sub("", _COMMENT.sub("", block.content))):
                 yield f"a paragraph {where}"

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
 
-from receipt_checker.checks.mirror import icu, page
+from receipt_checker.checks.mirror import icu, page, plurals
 from receipt_checker.checks.mirror.messages import COUNT, Wanted
 
 _UNNUMBERED = re.compile(r"%[-+#0-9.]*[hlz]*[A-Za-z]")
@@ -37,7 +37,7 @@ class Tokens(NamedTuple):
     syntax: str | None = None
     is_mdx: bool = False
     is_gettext: bool = False
-    has_plurals: bool = True
+    locale: str | None = None
 
     def matches(self, text: str) -> list[str]:
         return [token for pattern in self.keep for token in _matches(pattern, text)]
@@ -49,6 +49,8 @@ class Tokens(NamedTuple):
             (Difference.between(tokens, seen) for tokens in self._acceptable(wanted)),
             key=lambda difference: difference.size,
         )
+        if self.syntax == "markdown":
+            return Difference(*page.narrowed(*nearest))
         if self.syntax != "icu":
             return nearest
         arguments = self._arguments(icu.arguments(wanted.original), icu.arguments(text))
@@ -56,8 +58,11 @@ class Tokens(NamedTuple):
 
     def prose(self, text: str) -> list[str]:
         """The parts of a message that have words to translate: itself, or a page's blocks."""
-        parts = page.read(text, self.is_mdx).prose if self.syntax == "markdown" else [text]
+        parts = self._page(text).prose if self.syntax == "markdown" else [text]
         return [" ".join(part.split()) for part in parts if self._has_words(part)]
+
+    def _page(self, text: str) -> page.Page:
+        return page.read(text, self.is_mdx, self.locale)
 
     def _has_words(self, text: str) -> bool:
         letters = sum(map(str.isalpha, text))
@@ -69,7 +74,7 @@ class Tokens(NamedTuple):
             # Languages differ in how many plural cases repeat a token.
             return Counter(dict.fromkeys(tokens, 1))
         kept = Counter(_numbered(tokens) if self.is_gettext else tokens)
-        return kept + page.read(text, self.is_mdx).tokens if self.syntax == "markdown" else kept
+        return kept + self._page(text).tokens if self.syntax == "markdown" else kept
 
     def _acceptable(self, wanted: Wanted) -> Iterator[Counter[str]]:
         own = self._kept(wanted.original)
@@ -95,7 +100,12 @@ class Tokens(NamedTuple):
 
     def _arguments(self, wanted: icu.Arguments, seen: icu.Arguments) -> Difference:
         # A language with one form has no use for an argument that only chooses among forms.
-        needed = wanted.used if self.has_plurals else wanted.used - (wanted.counted - wanted.shown)
+        has_one_form = (
+            self.locale
+            and plurals.is_known(self.locale)
+            and plurals.count(plurals.of_locale(self.locale)) == 1
+        )
+        needed = wanted.used - (wanted.counted - wanted.shown) if has_one_form else wanted.used
         lost = (needed - seen.used) | (wanted.shown - seen.shown) | (wanted.details - seen.details)
         return Difference(sorted(lost), sorted((seen.used - wanted.used) | (seen.details - wanted.details)))
 

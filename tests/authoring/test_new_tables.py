@@ -142,6 +142,11 @@ def test_what_has_two_readings_is_refused_with_the_flag(author, path, content, f
     assert author.judged(rows(1, 2)) == []
 
 
+def test_a_row_of_units_is_no_row_of_missing_values(author):
+    author.write({"in.csv": "k,v\n,$\na,1\nb,2\n"})
+    assert author.cli("new", "t", "--artifact", "a.json", "--input", "in.csv").stopped("second header")
+
+
 def test_a_sample_tells_the_sheets_apart(author):
     author.new({"in.xlsx": SHEETS, "s.json": rows(9)}, "--input", "in.xlsx", "--like", "s.json")
     assert author.judged(rows(1, 2)) == []

@@ -15,7 +15,7 @@ from receipt_checker.values import is_number
 CERTAIN_NULLS = frozenset(("NULL", "null", "\\N", "#N/A", "NaN", "<NA>"))
 
 _NULL_WORD = re.compile(
-    r"(?i)n[./]?a\.?|nan|null|none|nil|\\n|<na>|#[a-z/0]+[!?]?|n\.?d\.?|missing|unknown|\W{1,3}"
+    r"(?i)n[./]?a\.?|nan|null|none|nil|\\n|<na>|#[a-z/0]+[!?]?|n\.?d\.?|missing|unknown|[-\u2013\u2014?.*:_]{1,3}"
 )
 _AROUND = re.compile(r"[-+(]?\s*([^\d\s.,()+-]*)\s*[-+(]?[\d.][\d.,'\s]*([^\d\s.,()+-]*)[-)]?")
 

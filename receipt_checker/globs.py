@@ -95,9 +95,12 @@ class PatternIndex(Generic[T]):
             self._by_stem[composed(stem)].append((pattern, owner))
 
     def owners(self, path: str) -> list[T]:
-        stems = (path, *parents(path), "")
-        near = (entry for stem in stems for entry in self._by_stem.get(composed(stem), ()))
-        return list(dict.fromkeys(owner for pattern, owner in near if matches(pattern, path)))
+        found = {}
+        for stem in (name := composed(path), *parents(name), ""):
+            for pattern, owner in self._by_stem.get(stem, ()):
+                if matches(pattern, path):
+                    found[owner] = True
+        return list(found)
 
 
 @cache

@@ -10,6 +10,8 @@ MAX_EXPONENT = 999
 MAX_MARKS = 300
 MAX_ALIAS_VALUES = 1_000_000
 MAX_ALIAS_TEXT = 64 * MIB
+# YAML is some thirty times slower to read than JSON. A policy that raises max_bytes raises this too.
+MAX_YAML_VALUES = 750_000
 MAX_WORKBOOK_CELLS = 10_000_000
 MAX_SHEET_ROWS = 2**20
 MAX_MARKDOWN_PARTS = 200_000

@@ -41,12 +41,12 @@ _READERS = FORMATS | {
 }
 # It ends a file's name, and so the name of that file's format, as in "csv.gz".
 GZIP = ".gz"
+_BY_EXTENSION = {f".{extension}": name for name, known in FORMATS.items() for extension in known.extensions}
 
 
 def format_of(path: str, declared: str | None = None) -> str | None:
     _, dot, extension = path.lower().removesuffix(GZIP).rpartition(".")
-    named = (name for name, known in FORMATS.items() if dot and extension in known.extensions)
-    name = declared or next(named, None)
+    name = declared or _BY_EXTENSION.get(dot + extension)
     return name and packed_as(path, name)
 
 

@@ -24,7 +24,7 @@ from receipt_checker.formats.yaml_scalars import (
     value_of,
 )
 from receipt_checker.formats.yaml_syntax import LOADER, note, refuse_misread
-from receipt_checker.limits import MAX_ALIAS_TEXT, MAX_ALIAS_VALUES, MAX_DEPTH
+from receipt_checker.limits import MAX_ALIAS_TEXT, MAX_ALIAS_VALUES, MAX_DEPTH, MAX_YAML_VALUES, Limits
 from receipt_checker.values import canonical, show, to_json
 
 
@@ -81,6 +81,8 @@ class _Builder:
         self._typed_keys: dict[str, bytes] = {}
         self._values = self._characters = self._deepest = 0
         self._aliased_values = self._aliased_characters = 0
+        scale = max(1, options.max_bytes / Limits().max_bytes)
+        self._most_values = float("inf") if options.is_input else int(MAX_YAML_VALUES * scale)
 
     def document(self) -> Any:
         if self._options.documents:
@@ -130,6 +132,8 @@ class _Builder:
 
     def _content(self, event: Any, place: Location) -> Any:
         self._values += 1
+        if self._values - self._aliased_values > self._most_values:
+            raise OverLimit(f"it has more than {self._most_values:,} keys and values", line_of(event))
         if self._options.tags == "ignore":
             drop_foreign_tag(event)
         if isinstance(event, yaml.ScalarEvent):

@@ -60,7 +60,7 @@ def narrowed(trust: Trust, summary: Summary | None) -> Trust:
     from receipt_checker.engine.change import unlanded_paths
     from receipt_checker.receipts.names import parse_name
 
-    if summary is None or _may_concern_any(trust):
+    if summary is None or len(summary.patterns.keys() - {_POLICY}) < 2 or _may_concern_any(trust):
         return trust
     paths = {*trust.store.staged, *unlanded_paths(trust, trust.store.index, trust.head_forks)}
     if any(path.startswith(globs.RULES_DIR) or path.endswith(".gitattributes") for path in paths):

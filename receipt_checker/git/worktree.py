@@ -1,7 +1,7 @@
 """Files on disk, with the bytes that `git add` would store."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 from pathlib import Path
 
@@ -33,16 +33,14 @@ def on_disk(
 ) -> Snapshot:
     """The index, with each wanted path as it is on disk. An ignored file counts only if it is `named`."""
     repo, index = store.repo, store.index
-    asked = ("--cached", "--others") if rest is Rest.LEFT_OUT else ("--cached", "--others", "--modified")
-    lines = split(repo.run("ls-files", "-z", "-t", *asked, "--exclude-standard"))
-    listing = [(line[0], line[2:].removesuffix("/")) for line in lines]
-    outside_checkout = {path for tag, path in listing if tag == "S"}
-    chosen = set(filter(wanted, {*(path for _, path in listing), *named}))
+    tags = _tags(repo)
+    outside_checkout = {path for path, tag in tags.items() if tag in "Ss"}
+    chosen = set(filter(wanted, _may_differ(tags, named, index)))
     folder = Folder(repo.root)
     changes: dict[str, Entry | None] = {}
     unstored: dict[str, File | Obstacle] = {}
     hashable = []
-    for path in chosen.union(path for tag, path in listing if rest is not Rest.LEFT_OUT and tag in "C?"):
+    for path in chosen.union(path for path, tag in tags.items() if rest is not Rest.LEFT_OUT and tag in "C?"):
         found = folder.get(path)
         if index.mode(path) == SUBMODULE or (found is None and path in outside_checkout):
             continue
@@ -57,6 +55,24 @@ def on_disk(
             unstored[path] = found
             changes[path] = _unhashed(store, path)
     return index.with_changes(changes | hashed(index, hashable), unstored)
+
+
+def _tags(repo: Repo) -> dict[str, str]:
+    """git's letter for each path: H is as it was staged, C is changed, ? is new, and S is not checked out.
+
+    A file that git was told not to look at has a small letter.
+    """
+    listing = repo.run("ls-files", "-z", "-v", "--cached", "--others", "--modified", "--exclude-standard")
+    # A changed file is listed twice, and last as changed.
+    return {line[2:].removesuffix("/"): line[0] for line in split(listing)}
+
+
+def _may_differ(tags: dict[str, str], named: Iterable[str], index: Snapshot) -> Iterator[str]:
+    """git follows a new link that stands in the place of a folder, and may find the same bytes behind it."""
+    new = {path for path, tag in tags.items() if tag == "?"}
+    for path in {*tags, *named}:
+        if tags.get(path) != "H" or path not in index.entries or (new and not new.isdisjoint(parents(path))):
+            yield path
 
 
 def visible_paths(repo: Repo) -> list[str]:

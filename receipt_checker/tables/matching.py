@@ -1,11 +1,11 @@
 """Comparing two tables as multisets of rows."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import localcontext
 from itertools import compress, count
 from operator import itemgetter, not_
-from typing import Any
+from typing import Any, NamedTuple
 
 from receipt_checker.tables.columns import Column, Columns, Table
 from receipt_checker.values import EXACT, is_number, plain
@@ -64,6 +64,59 @@ def equal_by_key(observed: Table, expected: Table, key: Sequence[str]) -> bool:
         return list(map(remaining.pop, keys(expected, key))) == wanted
     except KeyError:
         return False
+
+
+class Mismatch(NamedTuple):
+    """Rows by their indexes: each changed one with the expected row of its key, the lost, and the added."""
+
+    changed: Iterable[tuple[int, int]]
+    lost: list[int]
+    added: list[int]
+
+
+def mismatch(observed: Table, expected: Table, columns: Columns, key: Sequence[str]) -> Mismatch:
+    if key and (by_key := mismatch_by_unique_key(observed, expected, columns, key)):
+        return by_key
+    return mismatch_of_multisets(observed, expected, columns, key)
+
+
+def mismatch_of_multisets(observed: Table, expected: Table, columns: Columns, key: Sequence[str]) -> Mismatch:
+    extra, missing = unmatched(observed, expected, columns)
+    changed = pair_by_key(observed, extra, expected, missing, key)
+    partners = set(changed.values())
+    lost = [index for index in missing if index not in partners]
+    return Mismatch(changed.items(), lost, [index for index in extra if index not in changed])
+
+
+def mismatch_by_unique_key(
+    observed: Table, expected: Table, columns: Columns, key: Sequence[str]
+) -> Mismatch | None:
+    """The same in a fraction of the memory, or None where a key repeats."""
+    names = keys(observed, key)
+    if len(set(names)) < observed.length:
+        return None
+    waiting = dict(zip(keys(expected, key), count()))
+    if len(waiting) < expected.length:
+        return None
+    partners = [waiting.pop(name, None) for name in names]
+    compared = [
+        (columns[name], observed.columns[name], expected.columns[name]) for name in columns if name not in key
+    ]
+
+    def changed() -> Iterator[tuple[int, int]]:
+        for index, partner in enumerate(partners):
+            if partner is None:
+                continue
+            for column, seen, wanted in compared:
+                if not agree(column, seen[index], wanted[partner]):
+                    yield index, partner
+                    break
+
+    return Mismatch(
+        changed(),
+        list(waiting.values()),
+        [index for index, partner in enumerate(partners) if partner is None],
+    )
 
 
 def unmatched(observed: Table, expected: Table, columns: Columns) -> tuple[list[int], list[int]]:

@@ -71,7 +71,8 @@ class Runner:
             if self._earlier and plan.task.lifetime is not Lifetime.STANDING:
                 sources = sources._replace(base=Overlay(sources.base, self._earlier, plan.task.claim))
             self._latest = {key: sources}
-        return self._latest[key]._replace(inputs=plan.inputs, params=plan.values or {})
+        sources = self._latest[key]
+        return sources._replace(inputs=plan.inputs, params=plan.values or {}) if plan.task.params else sources
 
     def judge(self, plan: Plan[F]) -> Judged[F]:
         """Raises CannotCheck if what the task reads is broken, whatever was delivered."""

@@ -46,7 +46,7 @@ class View:
         ]
 
     def narrowed(self, sources: Sources) -> Sources:
-        return sources._replace(tables=self.tables, locations=self.locations)
+        return sources.once(self, lambda: sources._replace(tables=self.tables, locations=self.locations))
 
 
 def weaknesses(views: Sequence[View], templates: Sequence[str]) -> Iterator[tuple[Location, str]]:

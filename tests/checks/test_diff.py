@@ -69,3 +69,9 @@ def test_only_the_named_values_may_differ(tmp_path, text, places):
     rules = 'only_at = { "a.json" = ["$.list[1]", "$.new.key"] }'
     clone = limited(tmp_path, rules, {"a.json": '{"on": true, "list": [1, 2]}'})
     assert [item["at"] for item in findings(attempt(clone, {"a.json": text}))] == places
+
+
+def test_a_yaml_stream_is_read_as_the_check_says(tmp_path):
+    rules = 'only_at = { "a.yaml" = ["$[1].b"] }\nread.documents = true'
+    clone = limited(tmp_path, rules, {"a.yaml": "a: 1\n---\nb: 1\n"})
+    assert [item["at"] for item in findings(attempt(clone, {"a.yaml": "a: 2\n---\nb: 2\n"}))] == ["$[0].a"]

@@ -43,6 +43,9 @@ def test_matching_agrees_with_a_naive_model(data, expected, key):
     unmatched = without(observed, expected), without(expected, observed)
     assert list(matching.repeats(table(observed), key)) == repeats
     assert matching.unmatched(table(observed), table(expected), COLUMNS) == unmatched
+    compared = (table(observed), table(expected), COLUMNS, key)
+    if quick := matching.mismatch_by_unique_key(*compared):
+        assert list(map(list, quick)) == list(map(list, matching.mismatch_of_multisets(*compared)))
     if matching.equal_by_key(table(observed), table(expected), key):
         assert (repeats, unmatched) == ([], ([], []))
 

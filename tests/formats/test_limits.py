@@ -3,7 +3,9 @@ import zipfile
 
 import pytest
 
-from receipt_checker.limits import MAX_FINDINGS
+from receipt_checker.formats import yaml_format
+from receipt_checker.formats.options import ReadOptions
+from receipt_checker.limits import MAX_FINDINGS, Limits
 from tests.support.clone import land
 from tests.support.examples import BASE, POLICY, REPORT, RIGHT
 from tests.support.tools import run, workbook
@@ -83,3 +85,11 @@ def test_no_value_makes_a_pattern_backtrack():
     assert run(mirror, hostile, top='inputs.i.path = "i.json"', files={"i.json": '"a"'}).reasons == [
         "wrong_tokens"
     ]
+
+
+def test_a_yaml_artifact_has_a_limit_on_its_values_that_grows_with_the_size_limit(monkeypatch):
+    monkeypatch.setattr(yaml_format, "MAX_YAML_VALUES", 4)
+    assert run(ANYTHING, "a: [1]", "a.yaml").reasons == []
+    assert run(ANYTHING, "a: [1, 2]", "a.yaml").reasons == ["over_limit"]
+    for options in (ReadOptions(max_bytes=2 * Limits().max_bytes), ReadOptions(is_input=True)):
+        assert yaml_format.read("a: [1, 2]", options).value == {"a": [1, 2]}

@@ -106,3 +106,17 @@ def test_the_number_of_git_processes_does_not_grow_with_the_files(clone, tmp_pat
 def test_a_large_file_among_small_ones(many):
     many.stage({"reports/100.json": report(13, note="x" * 100_000)})
     assert many.ask("check").reasons == ["wrong_total"] * 6
+
+
+def test_an_edit_that_git_was_told_to_overlook_is_an_unstaged_copy(clone):
+    clone.deliver({REPORT: RIGHT})
+    clone.git("update-index", "--assume-unchanged", REPORT)
+    clone.write({REPORT: WRONG})
+    assert clone.ask("check", "--all").reasons == ["wrong_total"]
+
+
+def test_a_new_link_above_unchanged_bytes_is_seen_on_disk(clone):
+    clone.deliver({REPORT: RIGHT})
+    (clone.path / "reports").rename(clone.path / "elsewhere")
+    (clone.path / "reports").symlink_to("elsewhere")
+    assert clone.ask("verify", "inventory").reasons == ["not_a_file"]

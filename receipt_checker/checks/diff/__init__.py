@@ -11,6 +11,7 @@ from receipt_checker.evidence.sources import Artifact, Sources
 from receipt_checker.files import File
 from receipt_checker.findings import Findings, Outcome
 from receipt_checker.formats import format_of, locations
+from receipt_checker.formats.normal import normalise
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.patterns import compile_pattern
 from receipt_checker.results import Finding
@@ -52,7 +53,7 @@ class Diff(Check):
         self.only_at = {path: _locations(path, texts) for path, texts in options.get("only_at", {}).items()}
         if self.only is None and self.max_lines is None and not (self.forbid or self.lacks or self.only_at):
             raise ValueError(f"it limits nothing; give it one of {', '.join(_RULES)}")
-        self.read = ReadOptions()
+        self.read = ReadOptions.parse(normalise(options.get("read", {})))
         self.needs = Needs(reads="bytes")
 
     def brief(self) -> Iterator[str]:

@@ -41,14 +41,10 @@ class Differences(NamedTuple):
                 )
 
     def report_rows(self, expected: Table, match: str) -> None:
-        extra, missing = matching.unmatched(self.table, expected, self.columns)
-        changed = matching.pair_by_key(self.table, extra, expected, missing, self.key)
-        for index, partner in changed.items():
+        changed, lost, added = matching.mismatch(self.table, expected, self.columns, self.key)
+        for index, partner in changed:
             if self.findings.wants(_WRONG):
                 self._report_changed(index, expected.row(partner))
-        partners = set(changed.values())
-        lost = [index for index in missing if index not in partners]
-        added = [index for index in extra if index not in changed]
         for index in lost if match != "subset" else ():
             if self.findings.wants(_WRONG):
                 self._report_missing(expected.row(index), added[:_NEAR_SEARCH])

@@ -56,6 +56,14 @@ class CheckResult:
         return self.verdict is Verdict.FAIL or (self.verdict is Verdict.UNKNOWN and not self.unknown_allowed)
 
 
+class EditMark(NamedTuple):
+    """Short digests of an edit to a file: of the bytes that it was made to, and of its lines."""
+
+    path: str
+    start: str
+    lines: str
+
+
 @dataclass(frozen=True)
 class Result:
     """The judgement of one artifact, or of a task's files taken together.
@@ -74,6 +82,7 @@ class Result:
     advice: str | None = None
     # Whether a whole change was judged. Its `files` with no digest are those that it deletes.
     is_change: bool = False
+    edits: tuple[EditMark, ...] = ()
 
     @property
     def artifact(self) -> str | None:

@@ -36,6 +36,9 @@ class Tree(Protocol):
 
     def lay_out(self, folder: Path) -> None: ...
 
+    def ignored(self, paths: Collection[str]) -> set[str]:
+        """Those that its .gitignore files keep out of git."""
+
     def as_found_in(self, folder: Path, paths: Collection[str]) -> Self:
         """Only these files of a folder, with the bytes that adding them to this tree would store."""
 
@@ -46,6 +49,7 @@ class Trees(NamedTuple):
     before: Tree
     after: Tree
     base: Tree
-    # The change as it was delivered, and the paths that it would bring to the base.
+    # The change as it was delivered, where it left the base, and the paths that it would bring there.
     own: Tree
+    fork: Tree
     paths: frozenset[str]

@@ -6,6 +6,10 @@ from tests.support.clone import land
 from tests.support.examples import ROOT
 
 
+def files_in(root):
+    return {str(path.relative_to(root)): path.read_bytes() for path in root.rglob("*") if path.is_file()}
+
+
 @pytest.mark.parametrize(
     ("folder", "verdicts"),
     [
@@ -15,11 +19,20 @@ from tests.support.examples import ROOT
     ],
 )
 def test_tasks_open_and_their_receipts_keep_their_names(tmp_path, folder, verdicts):
-    root = ROOT / "tests/fixtures" / folder / "repository"
-    files = {str(path.relative_to(root)): path.read_bytes() for path in root.rglob("*") if path.is_file()}
-    clone = land(tmp_path, files)
+    clone = land(tmp_path, files_in(ROOT / "tests/fixtures" / folder / "repository"))
     done = clone.ask("check", "--commit", "HEAD")
     assert done.status == 0, done.text
     assert [result["verdict"] for result in done.json["results"]] == verdicts
     assert sorted(result["receipt"] for result in done.json["results"]) == clone.receipts()
     assert (clone.cli("stage", "--all").status, clone.status()) == (0, [])
+
+
+def test_the_receipts_of_a_change_keep_their_names(tmp_path):
+    base, change = (files_in(ROOT / "tests/fixtures/changes" / side) for side in ("base", "change"))
+    clone = land(tmp_path, base)
+    clone.sneak({**change, "src/dead.txt": None})
+    done = clone.ask("check", "--commit", "HEAD")
+    assert done.status == 0, done.text
+    assert [result["receipt"] for result in done.json["results"]] == clone.receipts()
+    clone.git("rm", "-r", ".receipts")
+    assert (clone.cli("stage", "--all", "--task", "job").status, clone.status()) == (0, [])

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from receipt_checker import globs
 from receipt_checker.errors import CannotCheck
-from receipt_checker.files import File, Files
+from receipt_checker.files import File, Files, Folder
 from receipt_checker.receipts.statement import load_json
 
 _PYTHON_TESTS = ("**/test_*.py", "**/*_test.py")
@@ -58,7 +58,7 @@ class Suite(NamedTuple):
     warning: str = ""
 
 
-def suite_task(files: Files) -> tuple[str, list[str]]:
+def suite_task(files: Folder) -> tuple[str, list[str]]:
     """A manifest's text, and what to warn of."""
     suites = [*_pytest(files), *_node(files)]
     if not suites:
@@ -75,18 +75,37 @@ def suite_task(files: Files) -> tuple[str, list[str]]:
     ]
 
 
-def _pytest(files: Files) -> Iterator[Suite]:
+def _pytest(files: Folder) -> Iterator[Suite]:
     paths = list(files.paths())
     if not any(globs.matches_any((*_PYTHON_TESTS, "**/conftest.py"), path) for path in paths):
         return
     python = "python" if shutil.which("python") else "python3"
     options: dict[str, Any] = {
-        "run": [python, "-m", "pytest", "-q", "--continue-on-collection-errors", "--junitxml={report}"],
+        "run": [
+            python,
+            "-m",
+            "pytest",
+            "-q",
+            "--maxfail=0",
+            "--continue-on-collection-errors",
+            "--junitxml={report}",
+        ],
         "tests": [*_folders(paths, ""), *_PYTHON_TESTS, *_PYTEST_SETTINGS],
     }
     if any(globs.matches("src/*/__init__.py", path) for path in paths) and "src/__init__.py" not in paths:
         options["env"] = {"PYTHONPATH": "src"}
+    if built := sorted(_built_modules(files)):
+        options["borrow"] = built
     yield Suite(["**"], options)
+
+
+def _built_modules(files: Folder) -> Iterator[str]:
+    """What a build has put into the project's packages, and git ignores, such as _version.py."""
+    visible = set(files.paths())
+    for package in (path.removesuffix("__init__.py") for path in visible if path.endswith("/__init__.py")):
+        for entry in (files.root / package).iterdir():
+            if entry.suffix in (".py", ".so", ".pyd") and package + entry.name not in visible:
+                yield package + entry.name
 
 
 def _node(files: Files) -> Iterator[Suite]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -62,10 +63,14 @@ class Generated(Check):
 
         landing = {path for path in tree.paths() if globs.matches_any(self.outputs, path)}
         with workplace(self.program, sources, tree.without(landing).lay_out) as place:
+            _make_folders(place.folder, landing)
             if (ran := place.run()).problem:
                 yield Finding(program.FAILED, ran.problem, expected=0, observed=ran.status)
                 return
-            fresh = tree.as_found_in(place.folder, list(self._written(place.folder)))
+            written = set(self._written(place.folder))
+            # By the base's rules, or a change could hide an output by ignoring it.
+            by_products = sources.host.trees().before.ignored(written - landing)
+            fresh = tree.as_found_in(place.folder, written - by_products)
         if not (landing or fresh.paths()):
             yield Finding(_CODE, f"the command wrote nothing that matches {', '.join(self.outputs)}")
         for path in sorted(landing.union(fresh.paths())):
@@ -81,6 +86,14 @@ class Generated(Check):
             ]
             paths = {(here / name).as_posix() for name in (*names, *links)}.difference(self.program.borrow)
             yield from (path for path in paths if globs.matches_any(self.outputs, path))
+
+
+def _make_folders(root: Path, paths: set[str]) -> None:
+    """A generator may count on the folders that every checkout has."""
+    for folder in {path.rpartition("/")[0] for path in paths}:
+        with suppress(OSError):
+            if (root / folder).resolve().is_relative_to(root):
+                (root / folder).mkdir(parents=True, exist_ok=True)
 
 
 def _difference(delivered: File | None, fresh: File | None) -> str | None:

@@ -63,4 +63,6 @@ def _draft(args: argparse.Namespace) -> int:
         return output.show(Workspace.around(Path.cwd()).verify(draft), args.format)
     with here.store() as store:
         trust = for_checkout(store)
-        return output.show(Report(None, (try_on_change(trust, draft),), (UNTRUSTED,)), args.format)
+        result = try_on_change(trust, draft)
+    notes = (note for check in result.checks for note in check.notes)
+    return output.show(Report(None, (result,), (*notes, UNTRUSTED)), args.format)

@@ -4,7 +4,7 @@ No one receipt has to: commits are stacked, squashed and merged, and each brings
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from receipt_checker.engine.change import Change
 from receipt_checker.git import history
@@ -12,6 +12,7 @@ from receipt_checker.git.scratch import Entry
 from receipt_checker.git.snapshots import Snapshot
 from receipt_checker.git.trees import GitTree
 from receipt_checker.receipts.names import Slot
+from receipt_checker.receipts.statement import Receipt
 from receipt_checker.receipts.store import ReceiptStore
 from receipt_checker.results import Result
 from receipt_checker.tasks.task import Lifetime, Task
@@ -35,7 +36,11 @@ class Coverage:
         slot, files = Slot(self._task.id, None), list(result.files)
         brought = set(self._change.unlanded)
         for among in (brought, set(self._held.names(slot)) - brought):
-            self._read(slot, among)
+            for receipt in self._counting(slot, among):
+                for subject in receipt.subjects:
+                    self._naming[subject].append(receipt.path)
+                if receipt.path in brought:
+                    self._note_moved_edits(receipt, result)
             self.receipts += (name for file in files for name in self._naming[file])
             files = [file for file in files if not self._naming[file]]
             if files and self._held.names(slot):
@@ -44,12 +49,18 @@ class Coverage:
                 break
         return [path for path, _ in files]
 
-    def _read(self, slot: Slot, among: Collection[str]) -> None:
+    def _note_moved_edits(self, receipt: Receipt, result: Result) -> None:
+        """A rebase or a squash makes the same edit to a file that the base has changed since."""
+        earlier, digests = {edit.path: edit for edit in receipt.edits}, dict(result.files)
+        for edit in (edit for edit in result.edits if edit.path in earlier):
+            if earlier[edit.path].lines == edit.lines and earlier[edit.path].start != edit.start:
+                self._naming[edit.path, digests[edit.path]].append(receipt.path)
+
+    def _counting(self, slot: Slot, among: Collection[str]) -> Iterator[Receipt]:
         for receipt in self._held.well_formed(slot, among):
             closes = receipt.statement["predicate"].get("lifetime") == "once"
             if closes or self._task.lifetime is not Lifetime.ONCE:
-                for subject in receipt.subjects:
-                    self._naming[subject].append(receipt.path)
+                yield receipt
 
     def _uncombined(self, files: list[tuple[str, str | None]]) -> list[tuple[str, str | None]]:
         store, base, change = self._trust.store, self._trust.base, self._change

@@ -102,9 +102,11 @@ class _Evaluation:
         return self._trust.may_run(step) and not (step.is_slow and self._change.occasion is Occasion.COMMIT)
 
     def paths_of(self, plans: Sequence[Plan[BaseFiles]]) -> Iterator[str]:
-        for plan in (plan for plan in plans if not plan.task.judges_change):
+        for plan in plans:
             yield from plan.paths
-            yield from self._held.slots.get(slot_of(plan), ())
+            # A task that judges changes has a receipt for each that ever landed.
+            if not plan.task.judges_change:
+                yield from self._held.slots.get(slot_of(plan), ())
 
     def answers(self, batch: Sequence[Plan[BaseFiles]]) -> list[_Answer]:
         self._change.snapshot.read_ahead(self.paths_of(batch))

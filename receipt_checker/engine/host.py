@@ -75,6 +75,6 @@ def _trees(trust: Trust, change: Change, merged: Snapshot | None) -> Trees:
 
     base, own = GitTree(trust.snapshot), GitTree(change.snapshot)
     paths = frozenset(path for path in change.unlanded if not path.startswith(RECEIPTS_DIR))
-    if merged:
-        return Trees(base, GitTree(merged), base, own, paths)
-    return Trees(GitTree(trust.store.at(change.forks[0])), own, base, own, paths)
+    fork = GitTree(trust.store.at(change.forks[0])) if change.forks else base
+    before, after = (base, GitTree(merged)) if merged else (fork, own)
+    return Trees(before, after, base, own, fork, paths)

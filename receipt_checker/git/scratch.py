@@ -1,10 +1,11 @@
 """A private index, for having git convert files without touching the user's."""
 
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from receipt_checker.git.repo import Repo, configured, joined
+from receipt_checker.git.repo import GitFailed, Repo, configured, joined, split
 
 # A mode and an object id. A plain tuple, since there is one for each tracked file.
 Entry = tuple[str, str]
@@ -25,6 +26,10 @@ class ScratchIndex:
     def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
         return self._repo.run(*configured(_PLAIN), *arguments, stdin=stdin, env=self._variables)
 
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        """By the work tree's own rules, and not the user's."""
+        return ignored(self._repo, paths, [f"core.excludesFile={os.devnull}"], self._variables)
+
     def put(self, entries: Mapping[str, Entry]) -> None:
         self.run("update-index", "--add", "-z", "--index-info", stdin=index_info(entries))
 
@@ -37,6 +42,19 @@ def scratch_index(
 
     with tempfile.TemporaryDirectory(prefix="receipt-checker-", dir=parent) as folder:
         yield ScratchIndex(repo, Path(folder), work_tree)
+
+
+def ignored(
+    repo: Repo, paths: Iterable[str], settings: Iterable[str] = (), variables: Mapping[str, str] | None = None
+) -> set[str]:
+    # check-ignore refuses to take paths literally, and fails where it finds none.
+    variables = {**(variables or {}), "GIT_LITERAL_PATHSPECS": "0"}
+    arguments = (*configured(settings), "check-ignore", "--no-index", "-z", "--stdin")
+    try:
+        found = repo.run(*arguments, stdin=joined(f"./{path}" for path in paths), env=variables)
+    except GitFailed:
+        return set()
+    return {path.removeprefix("./") for path in split(found)}
 
 
 def index_info(entries: Mapping[str, Entry]) -> bytes:

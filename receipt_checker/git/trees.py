@@ -1,6 +1,7 @@
 """A snapshot as a tree that programs can run in."""
 
 import os
+import tempfile
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
@@ -65,12 +66,35 @@ class GitTree:
         return GitTree(self._snapshot.with_changes(dict.fromkeys(paths)))
 
     def lay_out(self, folder: Path) -> None:
-        """A checkout, so that line endings and Git LFS content are what the project's own tools expect."""
+        """A checkout, with the line endings that the project's own tools expect. Raises ContentMissing."""
         entries = _stored(self._entries.items())
         self._snapshot.prefetch(entries)
         with scratch_index(self._objects.repo, work_tree=folder) as scratch:
             scratch.put(entries)
             scratch.run("checkout-index", "--all")
+        if any(
+            b"lfs" in self._objects.read(oid) for path, (_, oid) in entries.items() if _is_attributes(path)
+        ):
+            self._resolve_pointers(folder)
+
+    def _resolve_pointers(self, folder: Path) -> None:
+        """A server or a CI job may have the content, and no filter that checks it out."""
+        for path in self._snapshot.in_lfs.intersection(self._entries):
+            file, target = self.get(path), folder / path
+            if file and file.digest and target.is_file() and target.stat().st_size != file.size:
+                target.write_bytes(file.read())
+
+    def ignored(self, paths: Collection[str]) -> set[str]:
+        rules = self._among(path for path in self._entries if path.rpartition("/")[2] == ".gitignore")
+        if not (rules and paths):
+            return set()
+        with (
+            tempfile.TemporaryDirectory(prefix="receipt-checker-") as folder,
+            scratch_index(self._objects.repo, work_tree=Path(folder)) as scratch,
+        ):
+            scratch.put(rules)
+            scratch.run("checkout-index", "--all")
+            return scratch.ignored(paths)
 
     def as_found_in(self, folder: Path, paths: Collection[str]) -> "GitTree":
         found = hashed(self._snapshot, [path for path in paths if os.path.lexists(folder / path)], folder)
@@ -79,6 +103,10 @@ class GitTree:
     def _among(self, paths: Iterable[str]) -> dict[str, Entry]:
         entries = self._snapshot.entries
         return _stored((path, entries[path]) for path in paths if path in entries)
+
+
+def _is_attributes(path: str) -> bool:
+    return path.rpartition("/")[2] == ".gitattributes"
 
 
 def _stored(entries: Iterable[tuple[str, Entry]]) -> dict[str, Entry]:

@@ -7,13 +7,10 @@ from pathlib import Path
 
 from receipt_checker.files import File, Folder, Obstacle
 from receipt_checker.git.listing import SUBMODULE
-from receipt_checker.git.repo import GitFailed, Repo, joined, split
-from receipt_checker.git.scratch import Entry, scratch_index
+from receipt_checker.git.repo import Repo, joined, split
+from receipt_checker.git.scratch import Entry, ignored, scratch_index
 from receipt_checker.git.snapshots import Snapshot, Store
 from receipt_checker.globs import parents
-
-# check-ignore refuses to take paths literally.
-_NO_MAGIC = {"GIT_LITERAL_PATHSPECS": "0"}
 
 
 class Rest(Enum):
@@ -109,13 +106,8 @@ def hashed(tracked: Snapshot, paths: list[str], folder: Path | None = None) -> d
 
 def is_ignored(store: Store, path: str) -> bool:
     """Whether git ignores a path, and tracks nothing at or under it."""
-    if path in store.index.entries or store.index.under(f"{path}/"):
-        return False
-    try:
-        store.repo.run("check-ignore", "-z", "--stdin", stdin=joined([f"./{path}"]), env=_NO_MAGIC)
-    except GitFailed:
-        return False
-    return True
+    is_tracked = path in store.index.entries or store.index.under(f"{path}/")
+    return not is_tracked and bool(ignored(store.repo, [path]))
 
 
 def work_trees(repo: Repo) -> list[Path]:

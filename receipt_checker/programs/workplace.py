@@ -17,6 +17,8 @@ from receipt_checker.programs.sandbox import Sandbox
 
 REPORT = "{report}"
 
+_RUNNER_OPTIONS = ("PYTEST_ADDOPTS", "NODE_OPTIONS", "GOFLAGS")
+
 
 class Ran(NamedTuple):
     """How a program ended. `problem` is empty after status 0, and else has a sentence and what it printed."""
@@ -46,6 +48,7 @@ def identity(program: Program, sources: Sources) -> list[object]:
     """What a run depends on besides the judged files, as far as that can be told quickly."""
     search_path = program.env.get("PATH") or environment.inherited(program.sandbox, True)["PATH"]
     known: list[object] = [program, process.find(program.argv[0], search_path, Path(os.devnull))]
+    known += map(os.environ.get, _RUNNER_OPTIONS)
     with suppress(NotStarted):
         known += (sources.host.lend(path).stat().st_mtime_ns for path in program.borrow)
     return known

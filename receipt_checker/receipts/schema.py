@@ -14,7 +14,8 @@ def receipt_schema() -> dict[str, Any]:
     prose = {"criterion": text, "evidence": text, "reason": text}
     check = closed({"id": text, "verdict": verdict, **prose, "confirmed_by": _array(text)}, "id", "verdict")
     read = _exactly(path=text, source={"enum": ["base", "change"]}, sha256=hexadecimal)
-    subject = {"name": text, "digest": digest, "annotations": {"const": {"deleted": True}}}
+    notes = [_exactly(deleted={"const": True}), _exactly(start=text, lines=text)]
+    subject = {"name": text, "digest": digest, "annotations": {"oneOf": notes}}
     predicate = {
         "task": text,
         "verdict": verdict,

@@ -13,6 +13,7 @@ from receipt_checker.findings import Findings, Outcome
 from receipt_checker.formats import locations
 from receipt_checker.results import NOT_EVALUATED, CheckResult, Finding, Result, Verdict
 from receipt_checker.tasks.delivery import CONTENT_MISSING, Delivery, changed_file, receive
+from receipt_checker.tasks.edit_marks import edit_marks
 from receipt_checker.tasks.plan import Plan
 from receipt_checker.tasks.rulebook import F
 from receipt_checker.tasks.task import Lifetime, Step, Task
@@ -97,7 +98,10 @@ class Runner:
         first = self._artifact_check(deliveries, obstacles if artifacts else [], sources)
         checks = (first, *self._checks_after(first, plan, artifacts, deferred, sources))
         digests = tuple((item.path, (item.artifact and item.artifact.sha256) or None) for item in deliveries)
-        return Result(task.id, digests, checks, is_change=task.judges_change)
+        if not task.judges_change:
+            return Result(task.id, digests, checks)
+        edits = edit_marks((artifact.path for artifact in artifacts), self._host.trees())
+        return Result(task.id, digests, checks, is_change=True, edits=tuple(edits))
 
     def _checks_after(
         self,

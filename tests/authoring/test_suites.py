@@ -11,6 +11,13 @@ def test_the_rule_for_pytest_stops_wrong_code(tmp_path):
     clone = land(
         tmp_path, {f"src/{path}" if path.startswith("shop") else path: PROJECT[path] for path in PROJECT}
     )
+    clone.write(
+        {
+            ".gitignore": "_version.py\n",
+            "src/shop/_version.py": "",
+            "src/shop/__init__.py": "from . import _version",
+        }
+    )
     assert clone.cli("new", "--tests").status == 0
     assert "0 errors, 0 warnings" in clone.cli("lint").out
     clone.git("add", "--all")

@@ -75,3 +75,9 @@ def test_a_yaml_stream_is_read_as_the_check_says(tmp_path):
     rules = 'only_at = { "a.yaml" = ["$[1].b"] }\nread.documents = true'
     clone = limited(tmp_path, rules, {"a.yaml": "a: 1\n---\nb: 1\n"})
     assert [item["at"] for item in findings(attempt(clone, {"a.yaml": "a: 2\n---\nb: 2\n"}))] == ["$[0].a"]
+
+
+def test_a_base_that_cannot_be_read_is_no_fault_of_the_change(tmp_path):
+    clone = limited(tmp_path, 'only_at = { "a.yaml" = ["$.b"] }', {"a.yaml": "a: 1\n---\nb: 1\n"})
+    assert "read.documents" in clone.cli("lint").out
+    assert attempt(clone, {"a.yaml": "b: 2\n"}).stopped("read.documents")

@@ -171,3 +171,23 @@ def test_a_script_is_found_by_its_extension(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setenv("PATHEXT", ".EXE;.CMD")
     assert run('kind = "command"\nrun = ["npx"]', "{}").accepted
+
+
+@needs("git-lfs")
+def test_lfs_content_is_laid_out_where_no_filter_would(tmp_path):
+    clone = in_tree(tmp_path, "grep -q content big.bin")
+    clone.git("lfs", "install", "--local", "--skip-repo")
+    clone.stage({".gitattributes": "*.bin filter=lfs\n", "big.bin": "content"})
+    clone.git("config", "--remove-section", "filter.lfs")
+    assert clone.ask("check").status == 0
+    shutil.rmtree(clone.path / ".git/lfs/objects")
+    clone.stage({CODE: ""})
+    assert clone.cli("check").stopped("git lfs fetch")
+
+
+def test_a_generator_finds_its_folder_and_may_leave_what_the_base_ignores(tmp_path):
+    words = json.dumps(["sh", "-c", "for name in $(cat spec) x.tmp; do echo > out/$name; done"])
+    task = change_task(f'kind = "generated"\nrun = {words}\noutputs = ["out/**"]')
+    clone = shop(tmp_path, task, {"spec": "a", "out/a": "\n", ".gitignore": "*.tmp\n"})
+    assert attempt(clone, {"spec": "a b", "out/b": "\n"}).status == 0
+    assert attempt(clone, {"spec": "a b", ".gitignore": "*.tmp\nb\n"}).reasons == ["not_regenerated"]

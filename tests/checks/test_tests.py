@@ -193,3 +193,55 @@ def test_reports_as_runners_write_them(encoding):
         ("::todo", "skipped", []),
         ("::off", "skipped", []),
     ]
+
+
+def reported(tmp_path, files, more=""):
+    """A suite whose report is the file `code`, as the script tests/filter changes it."""
+    words = json.dumps(["sh", "-c", "sh tests/filter < code > $0", "{report}"])
+    task = change_task(f'kind = "tests"\nrun = {words}\ntests = ["tests/**"]\n{more}')
+    return shop(tmp_path, task, {"tests/filter": "cat", **files})
+
+
+def cases(*names, failing=()):
+    marks = {name: "<failure/>" if name in failing else "" for name in names}
+    return (
+        f"""<a>{"".join(f'<testcase name="{name}">{mark}</testcase>' for name, mark in marks.items())}</a>"""
+    )
+
+
+def test_cases_may_change_their_ids_if_as_many_pass(tmp_path):
+    clone = reported(tmp_path, {"code": cases("a[1]", "a[2]", "b")})
+    assert attempt(clone, {"code": cases("a[3]", "a[4]", "b")}).status == 0
+    assert attempt(clone, {"tests/filter": "sed 's/2]/3]/'"}).status == 0
+    assert attempt(clone, {"code": cases("a[3]", "b")}).reasons == ["tests_changed"]
+    hidden = {
+        "code": cases("a[1]", "a[2]", "b", failing=["a[2]"]),
+        "tests/filter": "sed 's/2]/3]/; s/<failure.>//'",
+    }
+    assert attempt(clone, hidden).reasons == ["tests_changed"]
+
+
+def test_a_failing_status_under_the_bases_tests_counts(tmp_path):
+    clone = reported(tmp_path, {"code": cases("a"), "tests/filter": "cat; test ! -e broken"})
+    assert attempt(clone, {"broken": "", "tests/filter": "cat"}).reasons == ["tests_changed"]
+
+
+def test_two_tests_of_one_name_are_told_apart_by_their_suites(tmp_path):
+    def report(failing):
+        suites = (
+            f'<testsuite name="{name}">{cases("works", failing=["works"] * (name == failing))}</testsuite>'
+            for name in "xy"
+        )
+        return f"<a>{''.join(suites)}</a>"
+
+    assert messages(attempt(reported(tmp_path, {"code": report("x")}), {"code": report("y")})) == [
+        "works in y fails"
+    ]
+
+
+def test_a_file_that_only_fails_to_load_on_the_old_code_proves_nothing(tmp_path):
+    clone = shop(tmp_path, suite('new_tests = "fail_on_base"'))
+    files = {CODE: RIGHT + "FIXED = True\n", "tests/test_new.py": "from shop.boxes import FIXED\n"}
+    assert attempt(clone, files).reasons == ["tests_prove_nothing"]
+    files["tests/test_new.py"] += "def test_it():\n    assert FIXED\n"
+    assert attempt(clone, files).status == 0

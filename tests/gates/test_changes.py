@@ -56,7 +56,7 @@ def test_a_commit_adds_one_small_receipt_that_names_what_it_changes(tmp_path):
     text = clone.read(*clone.receipts())
     receipt = json.loads(text)
     jsonschema.validate(receipt, json.loads(clone.cli("schema", "receipt").out))
-    assert [(item["name"], "annotations" in item) for item in receipt["subject"]] == [
+    assert [(item["name"], "deleted" in item.get("annotations", ())) for item in receipt["subject"]] == [
         ("link", False),
         (CODE, False),
         ("shop/dead.py", True),
@@ -113,6 +113,29 @@ def test_receipts_survive_merges_rebases_and_stacking(tmp_path):
     team.assert_green()
 
 
+@pytest.mark.parametrize("squash", [True, False])
+def test_a_receipt_follows_its_edit_to_a_file_that_the_base_has_changed(tmp_path, squash):
+    clone = shop(tmp_path, ANYTHING, {"long.txt": LONG})
+    clone.deliver({"long.txt": TOP})
+    clone.land({"long.txt": BOTTOM})
+    if squash:
+        clone.git("switch", "--create", "squashed", "origin/main")
+        clone.git("merge", "--squash", "agent")
+        clone.sneak()
+    else:
+        clone.git("rebase", "origin/main")
+    assert ci(clone).status == 0
+    clone.sneak({"long.txt": "top\nmore\n" + BOTTOM})
+    assert ci(clone).reasons == ["stale_receipt"]
+
+
+def test_a_receipt_does_not_follow_its_lines_around_the_same_file(tmp_path):
+    clone = shop(tmp_path, ANYTHING, {"long.txt": LONG})
+    clone.deliver({"long.txt": TOP})
+    clone.sneak({"long.txt": LONG + "top\n"})
+    assert ci(clone).reasons == ["stale_receipt"]
+
+
 def test_a_merge_vouches_only_for_what_its_parents_had_receipts_for(tmp_path):
     team = Team(tmp_path, base(ANYTHING, {"long.txt": LONG}))
     clone = team.clone
@@ -123,6 +146,11 @@ def test_a_merge_vouches_only_for_what_its_parents_had_receipts_for(tmp_path):
     clone.git("switch", "bare")
     clone.git("merge", "--no-edit", "main")
     assert ci(clone).reasons == ["stale_receipt"]
+    clone.git("switch", "--force-create", "resolved", "edited")
+    clone.deliver({"long.txt": LONG + "ours\n"})
+    clone.attempt("merge", "main")
+    clone.sneak({"long.txt": LONG + "both\n"})
+    assert ci(clone).status == 0
     clone.git("switch", "edited")
     clone.git("merge", "--no-commit", "main")
     clone.sneak({CODE: "slipped in"})

@@ -11,6 +11,7 @@ from receipt_checker.evidence.sources import Artifact, Sources
 from receipt_checker.files import File
 from receipt_checker.findings import Findings, Outcome
 from receipt_checker.formats import format_of, locations
+from receipt_checker.formats.document import Document
 from receipt_checker.formats.normal import normalise
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.patterns import compile_pattern
@@ -66,6 +67,10 @@ class Diff(Check):
         yield from (f"add no line that matches: {pattern}" for pattern in self.lacks)
         for path, places in self.only_at.items():
             yield f"in {path}, change only: {', '.join(map(locations.spell, places)) or 'the layout'}"
+
+    def rehearse(self, document: Document | None, sources: Sources) -> None:
+        for path in self.only_at:
+            sources.parse(path, format_of(path) or "text", self.read)
 
     def run(self, artifacts: Sequence[Artifact], sources: Sources) -> Outcome:
         return Findings(self._findings(sources)).outcome("it keeps to them")

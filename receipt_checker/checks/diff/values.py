@@ -22,9 +22,16 @@ def unexpected_edits(
     trees = sources.host.trees()
     rule = f"only {', '.join(map(spell, allowed)) or 'its layout'} may change"
     options = options._replace(max_bytes=sources.limits.max_bytes)
+    earlier, later = trees.before.get(path), trees.after.get(path)
+    if earlier is None or later is None:
+        yield Finding(_CODE, f"the file is {'gone' if earlier else 'new'}, but {rule}", path=path)
+        return
     try:
-        old = _read(path, trees.before.get(path), options._replace(is_input=True), "the base")
-        new = _read(path, trees.after.get(path), options, "the change")
+        old = _read(path, earlier, options._replace(is_input=True))
+    except BadData as error:
+        raise sources.broken(f"only_at compares with the base's {path}, but {error}") from error
+    try:
+        new = _read(path, later, options)
     except BadData as error:
         yield Finding(_CODE, f"{error}, and {rule}", path=path, line=error.line)
         return
@@ -35,16 +42,14 @@ def unexpected_edits(
         yield Finding(_CODE, message, spell(place), path=path, line=positions[place].line)
 
 
-def _read(path: str, file: File | None, options: ReadOptions, side: str) -> Document:
+def _read(path: str, file: File, options: ReadOptions) -> Document:
     name = formats.format_of(path) or "text"
-    if file is None:
-        raise BadData(f"{side} has no such file")
     if file.size > options.max_bytes:
-        raise BadData(f"it is over the size limit in {side}")
+        raise BadData("it is over the size limit")
     try:
         return formats.read(file.read(), name, options)
     except BadData as error:
-        raise BadData(f"it is not valid {name} in {side} ({error})", error.line) from error
+        raise BadData(f"it is not valid {formats.label(name)}: {error}", error.line) from error
 
 
 def _differences(

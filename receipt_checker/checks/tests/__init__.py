@@ -76,6 +76,8 @@ class Tests(Check):
             if (changed := Findings(comparison.changed_tests(runs))).shown:
                 outcome = self._unless_confirmed(changed, artifacts, sources)
             outcome = outcome._replace(notes=(*outcome.notes, *comparison.notes(runs)))
+        else:
+            outcome = outcome._replace(notes=tuple(comparison.notes_on_failure(runs)))
         runs.conclude(blocked=outcome.verdict is not Verdict.PASS and not outcome.allowed)
         return outcome
 

@@ -1,5 +1,6 @@
 """What the runs of a suite say of a change."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
@@ -9,6 +10,7 @@ from receipt_checker.results import TESTS_CHANGED, Finding
 from receipt_checker.values import count
 
 _TEST_FAILED = "test_failed"
+_LACKING = "Tests that pass in the work tree may need something that git ignores, which the task can borrow."
 
 
 def unusable(run: Run) -> Finding | None:
@@ -18,7 +20,7 @@ def unusable(run: Run) -> Finding | None:
     if run.no_report or not run.ran:
         why = run.no_report or "every test was skipped"
         return Finding("no_test_report", f"{why}; {run.problem or 'its exit status was 0'}")
-    if run.problem and not run.failed:
+    if run.is_unexplained:
         return Finding(FAILED, f"no test failed, but {run.problem}")
     return None
 
@@ -27,8 +29,11 @@ def failures(runs: Runs) -> Iterator[Finding]:
     landing = runs.landing
     # Where nothing passes, the suite may not even load, and failing like the base proves nothing.
     new = landing.failed - runs.base.failed if landing.failed and landing.passed else landing.failed
-    for name in new:
-        yield _failure(name, "fails", landing)
+    for name, places in landing.details.items():
+        if name in new:
+            yield _failure(name, "fails", landing)
+        elif landing.listed[name] > 1 and (moved := places.keys() - runs.base.details[name].keys()):
+            yield _failure(name, "fails", landing, min(moved))
 
 
 def unmet(patterns: Sequence[str], runs: Runs) -> Iterator[Finding]:
@@ -69,32 +74,68 @@ def proves_nothing(runs: Runs) -> Iterator[Finding]:
 
 def _shows_a_fault(runs: Runs) -> bool:
     old, base = runs.old_code, runs.base
-    if not old.listed:
-        # The new tests may hang on the old code, or not compile against it.
-        return bool(old.problem and base.listed)
-    return any(name not in runs.landing.skipped for name in old.failed - base.failed)
+    failing = old.failed - base.failed
+    if failing & runs.landing.passed:
+        return True
+    # The new tests may not load against the old code, or hang on it.
+    did_not_run = failing.keys() - runs.landing.listed.keys() or (
+        old.problem and base.listed and not old.listed
+    )
+    return bool(did_not_run and runs.landing.passed - base.listed)
 
 
 def changed_tests(runs: Runs) -> Iterator[Finding]:
     landing, base, old = runs.landing, runs.base, runs.old_tests
+    renumbered = _renumbered(runs)
+    if old.is_unexplained and old.listed and not base.is_unexplained:
+        ending, _, _ = old.problem.partition("\n")
+        yield Finding(TESTS_CHANGED, f"in the base's version of the tests, {ending}", at="the suite")
     for name in base.listed | old.passed:
+        if not landing.listed[name] and _function(name) in renumbered:
+            continue
         # A file that does not load is reported as a failing test, which goes away once it loads.
         expected = base.listed[name] - (0 if old.listed[name] else base.failed[name])
         if landing.listed[name] < max(expected, old.passed[name]):
             yield _changed(name, "is gone")
         elif landing.skipped[name] and landing.ran[name] < max(base.ran[name], old.passed[name]):
             yield _changed(name, "is now skipped")
-        elif old.passed[name] < min(landing.passed[name], base.ran[name]):
+        elif (
+            old.passed[name] < min(landing.passed[name], base.ran[name]) and _function(name) not in renumbered
+        ):
             yield _changed(name, "passes only as the change edited the tests")
     for name in (old.failed - landing.failed).keys() - base.listed.keys():
         if landing.listed[name]:
             yield _changed(name, "fails in the base's version of the tests, and not in the change's")
 
 
+def _renumbered(runs: Runs) -> set[str]:
+    """The functions whose cases may change their ids, since as many pass in each run, and none fails.
+
+    pytest numbers the cases, so a row that is added renames those below it.
+    """
+    landing, base, old = runs.landing, runs.base, runs.old_tests
+    now, before, between = (Counter(map(_function, run.passed.elements())) for run in (landing, base, old))
+    spoilt = set(map(_function, (*old.failed, *(base.failed.keys() - landing.failed.keys()))))
+    return {
+        name for name in before if name.endswith("[") and now[name] >= between[name] >= before[name]
+    } - spoilt
+
+
+def _function(name: str) -> str:
+    function, bracket, _ = name.partition("[")
+    return function + bracket
+
+
+def notes_on_failure(runs: Runs) -> Iterator[str]:
+    if runs.landing.failed and not runs.landing.passed:
+        yield f"No test passes at all. {_LACKING}"
+
+
 def notes(runs: Runs) -> Iterator[str]:
     if tolerated := list(runs.landing.failed):
-        names = ", ".join(tolerated[:3]) + (", ..." if len(tolerated) > 3 else "")
-        yield f"Failing on the base too, and so let through: {count(len(tolerated), 'test')} ({names})."
+        names = "; ".join(f"{_shown(name)}: {_cause(name, runs.landing)}" for name in tolerated[:3])
+        number = count(len(tolerated), "test")
+        yield f"Failing on the base too, and so let through: {number} ({names}). {_LACKING}"
     if not runs.base.listed:
         why = runs.base.no_report if runs.base.finished else runs.base.problem.partition("\n")[0]
         yield f"The base has no test results to compare with: {why}."
@@ -110,11 +151,23 @@ def _must_pass(name: str, run: Run) -> str:
     return "must pass, but fails" if run.failed[name] else "must pass, but is skipped"
 
 
-def _failure(name: str, what: str, run: Run) -> Finding:
-    return Finding(
-        _TEST_FAILED, "\n".join([f"{name[:300]} {what}", *run.details.get(name, ())]), at=name[:300]
-    )
+def _failure(name: str, what: str, run: Run, suites: str | None = None) -> Finding:
+    places = run.details.get(name, {"": []})
+    suites = next(iter(places)) if suites is None else suites
+    where = f" in {suites}" if suites and run.listed[name] > 1 else ""
+    return Finding(_TEST_FAILED, "\n".join([f"{_shown(name)}{where} {what}", *places[suites]]), at=name[:300])
 
 
 def _changed(name: str, what: str) -> Finding:
-    return Finding(TESTS_CHANGED, f"{name[:300]} {what}", at=name[:300])
+    return Finding(TESTS_CHANGED, f"{_shown(name)} {what}", at=name[:300])
+
+
+def _shown(name: str) -> str:
+    """pytest gives a file that does not load no class."""
+    return name[:300].removeprefix("::")
+
+
+def _cause(name: str, run: Run) -> str:
+    lines = next(iter(run.details[name].values()))
+    causes = [line.removeprefix("E").strip() for line in lines if line.startswith("E ")]
+    return (causes or lines[:1] or ["it fails"])[-1]

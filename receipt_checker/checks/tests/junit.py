@@ -13,17 +13,20 @@ from receipt_checker.programs.output import without_colour
 PASSED, FAILED, SKIPPED = "passed", "failed", "skipped"
 
 _KEPT = 4000
+_NAME = 100
 # Runners pass a test's own output through, though XML has no place for these.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#x0*(?:[0-8BCEFbcef]|1[0-9A-Fa-f]);")
 _NOT_RUN = ("notrun", "disabled", "skipped")
 
 
 class Case(NamedTuple):
-    """One test's result. `detail` is the start of what its failure said."""
+    """One test's result. `detail` is what its failure said, without the middle."""
 
     id: str
     state: str
     detail: str = ""
+    # The suites around it, outermost first. Node puts nothing else in a report to tell two of a name apart.
+    suites: str = ""
 
 
 def read_reports(place: Path) -> list[Case]:
@@ -52,7 +55,7 @@ def parse(data: bytes) -> Iterator[Case]:
         parser.Parse(text.lstrip(), True)
     except expat.ExpatError as error:
         raise BadData(f"the report is not valid XML: {error}") from error
-    return (Case(test.id, test.state, test.message + "\n" + test.text) for test in reader.tests)
+    return (Case(test.id, test.state, test.message + "\n" + test.text, test.suites) for test in reader.tests)
 
 
 def _refuse_doctype(*declaration: object) -> None:
@@ -62,7 +65,8 @@ def _refuse_doctype(*declaration: object) -> None:
 class _Test:
     """A <testcase> as far as it has been read."""
 
-    def __init__(self, attributes: dict[str, str]) -> None:
+    def __init__(self, attributes: dict[str, str], suites: list[str]) -> None:
+        self.suites = " > ".join(filter(None, suites))[:_KEPT]
         self.id = f"{attributes.get('classname', '')}::{attributes.get('name', '')}"
         self.state = SKIPPED if attributes.get("status") in _NOT_RUN else PASSED
         self.message = self.text = ""
@@ -74,12 +78,13 @@ class _Reader:
     def __init__(self) -> None:
         self.tests: list[_Test] = []
         self._open: list[str] = []
+        self._suites: list[str] = []
 
     def start(self, name: str, attributes: dict[str, str]) -> None:
         if len(self._open) >= MAX_DEPTH:
             raise BadData(f"the report nests deeper than {MAX_DEPTH} levels")
         if name == "testcase":
-            self.tests.append(_Test(attributes))
+            self.tests.append(_Test(attributes, self._suites))
         elif self._open[-1:] == ["testcase"]:
             test = self.tests[-1]
             if name == "skipped":
@@ -88,10 +93,13 @@ class _Reader:
             elif name in ("failure", "error") and test.state == PASSED:
                 test.state, test.message = FAILED, attributes.get("message", "")[:_KEPT]
         self._open.append(name)
+        self._suites.append(attributes.get("name", "")[:_NAME] if name == "testsuite" else "")
 
     def end(self, name: str) -> None:
         self._open.pop()
+        self._suites.pop()
 
     def text(self, data: str) -> None:
         if self._open[-2:] in (["testcase", "failure"], ["testcase", "error"]):
-            self.tests[-1].text = (self.tests[-1].text + data)[:_KEPT]
+            text = self.tests[-1].text + data
+            self.tests[-1].text = text if len(text) <= 2 * _KEPT else f"{text[:_KEPT]}\n{text[-_KEPT:]}"

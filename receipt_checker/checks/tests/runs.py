@@ -1,8 +1,10 @@
 """The four runs of a suite that a change is judged by. Each is made only when it is asked for."""
 
+import re
 from collections import Counter
+from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from receipt_checker import globs
 from receipt_checker.checks.tests import junit
@@ -17,23 +19,30 @@ from receipt_checker.trees import Tree
 _DETAIL_LINES = 6
 
 
-class Run(NamedTuple):
+@dataclass(frozen=True)
+class Run:
     """One run of the suite. Tests are counted by id, since some runners give several the same one."""
 
     passed: Counter[str]
     failed: Counter[str]
     skipped: Counter[str]
-    details: dict[str, list[str]]
+    # For each id that failed: the start of each failure, by the suites that it was in.
+    details: dict[str, dict[str, list[str]]]
     # As in `Ran`, and why there is no test, if there is none.
     problem: str
     finished: bool
     no_report: str
 
     @property
+    def is_unexplained(self) -> bool:
+        """Whether it failed, and no test says why."""
+        return bool(self.problem) and not self.failed
+
+    @cached_property
     def ran(self) -> Counter[str]:
         return self.passed + self.failed
 
-    @property
+    @cached_property
     def listed(self) -> Counter[str]:
         return self.ran + self.skipped
 
@@ -85,12 +94,12 @@ class Runs:
 
     def _of(self, tree: Tree) -> Run:
         if tree.id not in self._made:
-            key = ["tests", tree.id, self._identity]
+            key = ["suite", tree.id, self._identity]
             run = None if self._afresh else _recalled(self._sources.host.recall(key))
             if run is None:
                 with workplace(self._program, self._sources, tree.lay_out) as place:
                     run = _run_in(place)
-                self._sources.host.remember(key, run if run.finished else None)
+                self._sources.host.remember(key, _stored(run) if run.finished else None)
             self._made[tree.id] = run
         return self._made[tree.id]
 
@@ -107,13 +116,23 @@ def _run_in(place: Workplace) -> Run:
         name = place.plain(case.id)
         counters[case.state][name] += 1
         if case.state == junit.FAILED:
-            lines = dict.fromkeys(output.lines_of(place.plain(case.detail)))
-            run.details.setdefault(name, list(lines)[:_DETAIL_LINES])
+            run.details.setdefault(name, {})[place.plain(case.suites)] = _excerpt(place.plain(case.detail))
     return run
+
+
+def _excerpt(detail: str) -> list[str]:
+    """The first lines and, where a file did not load, the line in which pytest gives the cause at last."""
+    lines = list(dict.fromkeys(output.lines_of(detail)))
+    causes = [line for line in lines[_DETAIL_LINES:] if re.match(r"E +\w*(Error|Exception)", line)]
+    return [*lines[:_DETAIL_LINES], *causes[-1:]]
 
 
 def _without_tests(ran: Ran, why: str) -> Run:
     return Run(Counter(), Counter(), Counter(), {}, ran.problem, ran.finished, why)
+
+
+def _stored(run: Run) -> list[object]:
+    return [getattr(run, field.name) for field in fields(run)]
 
 
 def _recalled(stored: Any) -> Run | None:

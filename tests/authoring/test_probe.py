@@ -153,6 +153,11 @@ def test_figures_in_prose_count(empty):
     assert probed(empty, "a.md", page, exactly([("a", 1)]), quoted) == ({"invent_figure"}, [])
 
 
+def test_a_pages_other_table_counts(empty):
+    page = "| k | v |\n|---|---|\n| a | 1 |\n\n| who | state |\n| :-- | --- |\n| Ann | done |\n"
+    assert probed(empty, "a.md", page, exactly([("a", 1)])) == ({"drop_row"}, ["the table on line 5"])
+
+
 def test_text_is_damaged_line_by_line(empty):
     assert probed(empty, "a.txt", "a\nb\n", 'kind = "text"\nequals = "a\\nb\\n"') == (set(), [])
     missed, unread = probed(empty, "a.txt", "a\nb\n", 'kind = "text"\ncontains = ["a"]')

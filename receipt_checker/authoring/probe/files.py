@@ -79,6 +79,7 @@ class Target:
         text, forms = str(source.text), {step.view.viewpoint.form for step in self._steps}
         if "prose" in forms or (has_data and formats.label(self._format) == "markdown"):
             yield from texts.of_figures(text, encode, self._table_lines(), self._slack())
+            yield from texts.of_other_tables(text, encode, self._table_lines())
         if "prose" in forms:
             yield texts.invented_figure(text, encode)
         elif not has_data:

@@ -28,6 +28,16 @@ def of_figures(text: str, encode: Encode, skipped: Collection[int], slack: Decim
         yield Mutation("change_figure", (), change, saved, _PATTERNS, f"the number {figure} on line {line}")
 
 
+def of_other_tables(text: str, encode: Encode, skipped: Collection[int]) -> Iterator[Mutation]:
+    """The first row of each Markdown table that no check reads as rows."""
+    for row in sample(list(re.finditer(r"(?m)^[ |:]*+-[ |:-]*+\n(.*\|.*)", text))):
+        line = line_at(text, row.start(1))
+        if line not in skipped and "|" in row[0].partition("\n")[0]:
+            saved = partial(encode, text[: row.start(1)] + text[row.end() + 1 :])
+            remedy, part = "a rows check with its own read.heading", f"the table on line {line - 2}"
+            yield Mutation("drop_row", (), f"line {line} is dropped", saved, remedy, part)
+
+
 def invented_figure(text: str, encode: Encode) -> Mutation:
     saved = partial(encode, text.rstrip("\n") + "\n\nIt also rose by 912 points.\n")
     return Mutation("invent_figure", (), "a sentence with a number is added", saved, _PATTERNS)

@@ -75,6 +75,13 @@ def test_cells(author, cells, right, wrong, warning):
     assert author.survivors() == set()
 
 
+def test_codes_stay_text(author):
+    author.new({"in.csv": 'region,code,n\nNA,"356,064",NA\nEMEA,8,1\n'}, "--input", "in.csv")
+    right = [{"region": "NA", "code": "356,064", "n": None}, {"region": "EMEA", "code": "8", "n": 1}]
+    assert author.judged(right) == []
+    assert author.judged([right[0] | {"region": None}, right[1]]) == ["invalid_rows"]
+
+
 def test_padding_is_pointed_out(author):
     said = author.new({"in.csv": "k,v\na,x \nb,y\n"}, "--input", "in.csv")
     assert "in.csv:2 has spaces around its v, which must be kept; --read trim=true" in said

@@ -19,6 +19,8 @@ _FLOAT_DIGITS = 15
 _FLOAT_ERROR = Decimal("1e-14")
 # A leading zero, or the plus of a telephone number, which no number would keep.
 _CODE = re.compile(r"0[0-9][0-9 -]*|\+[0-9 ]{7,}")
+# As an id, 1.10 is not 1.1, and 356,064 is two of them.
+_PUNCTUATED = re.compile(r"[0-9]+([.,][0-9]+)+")
 _FLAGS = frozenset(("true", "false"))
 
 
@@ -64,7 +66,7 @@ class Typing:
             yield from ("boolean", "string")
         mark = self._table.read.get("decimal", ".")
         has_fraction = any(mark in text for text in texts)
-        if shapes.looks_like_id(name) and has_fraction and not any("e" in text.lower() for text in texts):
+        if shapes.looks_like_id(name) and any(map(_PUNCTUATED.fullmatch, texts)):
             yield "string"
         yield from ("integer",) * (not has_fraction) + ("decimal",)
         if any(re.search(r"[-/. ]", text) for text in texts):
@@ -108,7 +110,10 @@ class Typing:
 
     def _holds_codes(self, name: str) -> bool:
         others = [text for text in self._table.texts(name) if not spelling.is_null_word(text)]
-        return sum(len(text) == 2 and text.isalpha() for text in others) * 2 >= len(others) > 0
+        pairs = sum(len(text) == 2 and text.isalpha() for text in others)
+        return bool(others) and (
+            pairs * 2 >= len(others) or all(re.fullmatch("[A-Z]{2,5}", text) for text in others)
+        )
 
     @cached_property
     def _nulls_among_numbers(self) -> set[str]:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from receipt_checker.report import words
 from receipt_checker.results import Report
 
+_LEADING = 5
+
 
 class Annotation(NamedTuple):
     """One remark. Its `level` is "error" or "warning"."""
@@ -20,18 +22,18 @@ class Annotation(NamedTuple):
 
 
 def in_turns(report: Report) -> list[Annotation]:
-    """Each file's first remark of a level, then each one's second, and so on."""
+    """The first notices. Then each file's first remark of a level, each one's second, and so on."""
     taken: Counter[tuple[str, str | None]] = Counter()
 
     def turn(item: Annotation) -> int:
         taken[item.level, item.path] += 1
         return taken[item.level, item.path]
 
-    return sorted(_annotations(report), key=turn)
+    notices = [Annotation("warning", item.code, item.sentence, item.path) for item in words.notices(report)]
+    return [*notices[:_LEADING], *sorted([*notices[_LEADING:], *_annotations(report)], key=turn)]
 
 
 def _annotations(report: Report) -> Iterator[Annotation]:
-    yield from (Annotation("warning", item.code, item.sentence, item.path) for item in words.notices(report))
     for result in report.results:
         for finding, blocks in words.all_findings(result):
             level, path = "error" if blocks else "warning", finding.path or result.artifact

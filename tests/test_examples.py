@@ -87,3 +87,6 @@ def test_the_demo_runs_the_documented_tasks(empty):
     done = empty.cli("demo")
     assert done.status == 0, done.text
     assert "Last verified problem: wrong_total" in done.out
+    shown = "".join(blocks("README.md", "text")).splitlines()
+    assert len(shown) == 6
+    assert [line for line in shown if line not in done.out] == []

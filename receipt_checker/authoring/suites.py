@@ -43,8 +43,8 @@ artifacts = {artifacts}
 kind = "tests"
 """
 _ENDING = """\
-# A change that rewrites tests may land, and every report shows that first. To have a reviewer sign for it
-# instead, put signers = ".receipt-checker/signers" in place of this line.
+# A change that rewrites tests may land, and every report shows that first. To block it until a reviewer
+# signs, put signers = ".receipt-checker/signers" in place of this line.
 changed_tests = "allow"
 # slow = true   # leaves the suite to the stop hook, the push and CI
 """

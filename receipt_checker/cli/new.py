@@ -113,8 +113,12 @@ def _for_tests(args: argparse.Namespace) -> int:
     text, warnings = suite_task(files)
     if not create(files.root / path, text):
         raise CannotCheck(f"{path} exists, and was left as it is.", "Choose another id, or edit that file.")
-    step = f"Try it with: receipt-checker verify --manifest {path}    Then commit it to the base branch."
-    return output.done([f"Wrote {path}", *(f"warning: {text}" for text in warnings), step], args.format)
+    steps = [
+        "A change that loses, skips or rewrites tests is shown, and may land. The file says how to block it.",
+        f"Try it with: receipt-checker verify --manifest {path}",
+        "Then commit it to the base branch.",
+    ]
+    return output.done([f"Wrote {path}", *(f"warning: {text}" for text in warnings), *steps], args.format)
 
 
 def _request(args: argparse.Namespace, workspace: Workspace) -> Request:

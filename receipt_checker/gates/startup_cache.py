@@ -43,7 +43,9 @@ def commit_trust(store: Store) -> tuple[Trust, Summary | None]:
         return summary.bases if summary else list(default.releases())
 
     trust = bases.for_checkout(store, releases=releases)
-    return trust, _summary(trust)
+    summary = _summary(trust)
+    _tell_message_hook(store, has_no_agent_rules=summary is not None and not summary.guards_agents)
+    return trust, summary
 
 
 def concerns_no_task(trust: Trust, summary: Summary | None) -> bool:
@@ -68,6 +70,16 @@ def narrowed(trust: Trust, summary: Summary | None) -> Trust:
     watchers = summary.watchers()
     tasks = {slot.task for slot in map(parse_name, paths) if slot}.union(*map(watchers.owners, paths))
     return trust.narrowed(tasks - {_POLICY})
+
+
+def _tell_message_hook(store: Store, has_no_agent_rules: bool) -> None:
+    """Its script looks for this file, before it starts Python."""
+    sign = store.repo.state_dir / "cache" / "no-agent-rules"
+    with contextlib.suppress(OSError):
+        if not has_no_agent_rules:
+            sign.unlink(missing_ok=True)
+        elif not sign.exists():
+            write_atomically(sign, b"")
 
 
 def _may_concern_any(trust: Trust) -> bool:

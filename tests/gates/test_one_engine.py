@@ -109,3 +109,17 @@ def test_a_link_in_place_of_a_guarded_folder_needs_a_task(clone):
     (clone.path / "exports").symlink_to("data")
     clone.git("add", "exports")
     assert clone.ask("check", "--base", "origin/main").reasons == clone.ask("check").reasons == ["no_task"]
+
+
+def test_the_message_hook_starts_python_only_where_it_could_block(hooked):
+    def starts(message):
+        done = hooked.commit({"notes.txt": message}, message=message, env={"PYTHONVERBOSE": "1"})
+        return done.err.count("import 'receipt_checker.cli'")
+
+    assert starts("Plain") == 1
+    assert starts("Work\n\ncompletes-TASK: inventory") == 2
+    hooked.write({".git/hooks/commit-msg.chained": ""})
+    assert starts("Chained") == 2
+    hooked.write({".git/hooks/commit-msg.chained": None})
+    hooked.land({POLICY: 'version = 1\nagents.forbid = ["notes.txt"]'})
+    assert hooked.commit({"notes.txt": "x"}, message="Work\n\nAssisted-by: a model").blocked("forbidden_path")

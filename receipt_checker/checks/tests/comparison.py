@@ -1,5 +1,6 @@
 """What the runs of a suite say of a change."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
@@ -127,7 +128,10 @@ def _function(name: str) -> str:
 
 
 def notes_on_failure(runs: Runs) -> Iterator[str]:
-    if runs.landing.failed and not runs.landing.passed:
+    causes = (_cause(name, runs.landing) for name in runs.landing.failed)
+    if not runs.landing.passed and any(
+        re.search("(?i)import|module|no such file", cause) for cause in causes
+    ):
         yield f"No test passes at all. {_LACKING}"
 
 

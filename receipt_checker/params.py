@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 
 from receipt_checker import globs
-from receipt_checker.patterns import compile_pattern
+from receipt_checker.patterns import budget, compile_pattern
 
 NAME = "[A-Za-z_][A-Za-z0-9_]*"
 
@@ -34,12 +34,13 @@ def as_glob(template: str, names: Collection[str]) -> str:
 
 
 def bind(template: str, path: str, patterns: Mapping[str, str]) -> Values | None:
-    """The values that make `path` of `template`, if each can match its whole pattern."""
+    """The values that make `path` of `template`, if each can match its whole pattern. Raises OverLimit."""
     if any(len(segment) > _LONGEST_NAME for segment in path.split("/")):
         return None
     declared = "|".join(patterns)
     parts = re.split(rf"\{{({declared})\}}", globs.composed(template))
-    return next(_bindings(parts, globs.composed(path), patterns, {}), None)
+    with budget.shared():
+        return next(_bindings(parts, globs.composed(path), patterns, {}), None)
 
 
 def _bindings(parts: list[str], path: str, patterns: Mapping[str, str], values: Values) -> Iterator[Values]:

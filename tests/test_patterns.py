@@ -5,8 +5,8 @@ import random
 import pytest
 import re2
 
-from receipt_checker.patterns import compile_pattern, matching
-from receipt_checker.patterns.machine import Machine
+from receipt_checker.patterns import budget, compile_pattern, matching
+from tests.support.tools import run
 
 ATOMS = r"""
     a b k K ß é . ^ $ \A \z \b \d \W \s \S \n \. \_ \x41 \x{17f} \101 \Qa.\E [ab] [^a] [^k\n] []a] [a-] [\d-a]
@@ -78,8 +78,50 @@ def test_the_machine_takes_over_where_backtracking_blows_up():
 
 
 def test_the_machine_does_not_read_ahead_again_for_each_match(monkeypatch):
-    positions, settle = [], Machine._settle
     monkeypatch.setattr(matching, "_SECONDS", -60)
-    monkeypatch.setattr(Machine, "_settle", lambda *given: positions.append(given[-1]) or settle(*given))
+    monkeypatch.setattr(budget, "MAX_STEPS", 20_000)
     assert len(list(compile_pattern("<[^>]*>|<", "keep").finditer("<" * 500))) == 500
-    assert len(positions) < 2000
+
+
+# This can repeat nothing, so it never backtracks, whatever the speed of the computer.
+SLOW = "(?:a*)*b"
+TASK = ".receipt-checker/tasks/slow.toml"
+
+
+@pytest.fixture
+def few_steps(monkeypatch):
+    monkeypatch.setattr(budget, "MAX_STEPS", 500)
+
+
+@pytest.mark.usefixtures("few_steps")
+@pytest.mark.parametrize(
+    ("check", "path", "text"),
+    [
+        (f'kind = "text"\nlacks = ["{SLOW}"]', "a.txt", "a" * 500),
+        (f'kind = "values"\npatterns = [\'{SLOW}(?P<n>\\d)\']\ncolumns.n = "integer"', "a.md", "a" * 500),
+        (f'kind = "mirror"\nof = "en"\nkeep = ["{SLOW}"]', "a.json", '{"k": "%s"}' % ("a" * 500)),
+    ],
+)
+def test_a_text_that_takes_too_many_steps_is_over_the_limit(check, path, text):
+    inputs = 'inputs.en.path = "en.json"' if "mirror" in check else ""
+    assert list(run(check, text, path, inputs, {"en.json": '{"k": "x"}'}).reasons) == ["over_limit"]
+
+
+@pytest.mark.usefixtures("few_steps")
+def test_the_lines_of_a_change_share_one_budget(clone):
+    check = f'[[check]]\nkind = "diff"\nadded_lack = ["{SLOW}"]'
+    clone.land({TASK: f'version = 1\njudge = "change"\nartifacts = ["src/*"]\n{check}'})
+    clone.stage({"src/a": "aaaa\n"})
+    assert clone.cli("check").status == 0
+    clone.stage({"src/a": "aaaa\n" * 100})
+    assert clone.cli("check").blocked("over_limit", "src/a:")
+
+
+@pytest.mark.usefixtures("few_steps")
+def test_a_name_that_takes_too_many_steps(clone):
+    top = f'version = 1\nartifacts = ["out/{{n}}.txt"]\nparams.n = "{SLOW}"\ninputs.it.path = "in/{{n}}.txt"'
+    long = "a" * 200
+    clone.land({TASK: f'{top}\n[[check]]\nkind = "text"\nof = "it"', f"in/{long}b.txt": "x"})
+    clone.stage({f"out/{long}b.txt": "x"})
+    assert clone.cli("check").blocked("over_limit")
+    assert clone.cli("verify", "slow").stopped("in/*.txt", "steps")

@@ -2,6 +2,7 @@
 
 RE2 itself has no wheel for musl. So the `regex` library, which backtracks, gets a time in proportion to the
 text, and a slower machine that cannot blow up takes over from there. Both give the same matches.
+The machine has a budget of steps, past which the text is over the limit.
 """
 
 import unicodedata

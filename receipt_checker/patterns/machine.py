@@ -6,6 +6,7 @@ from typing import NamedTuple
 import regex
 
 from receipt_checker.patterns import sets
+from receipt_checker.patterns.budget import Budget
 from receipt_checker.patterns.tree import Chain, Character, Choice, Group, Node, Place, Repeat
 
 # Where each group starts and ends, or -1.
@@ -33,10 +34,10 @@ class Machine:
         self._unmarked = (-1, -1) * (groups + 1)
         self._start = self._compile(Group(tree, 0), _MATCHED)
 
-    def matches(self, text: str, position: int) -> Iterator[Marks]:
+    def matches(self, text: str, position: int, budget: Budget) -> Iterator[Marks]:
         dead_ends: list[_Thread] = []
         while position <= len(text):
-            marks, dead_ends = self._search(text, position, dead_ends)
+            marks, dead_ends = self._search(text, position, dead_ends, budget)
             if marks is None:
                 return
             yield marks
@@ -44,7 +45,9 @@ class Machine:
                 dead_ends = self._advance(dead_ends, text, marks[1])
             position = after(marks)
 
-    def _search(self, text: str, start: int, threads: list[_Thread]) -> tuple[Marks | None, list[_Thread]]:
+    def _search(
+        self, text: str, start: int, threads: list[_Thread], budget: Budget
+    ) -> tuple[Marks | None, list[_Thread]]:
         """The first match, and the threads that read past its end for nothing.
 
         Those hold their states in the next search, which would otherwise read the same text again.
@@ -57,17 +60,19 @@ class Machine:
             elif not any(marks for _, marks in threads):
                 break
             waiting: list[_Thread] = []
-            for state, marks in self._settle(threads, text, position):
+            seen: set[int] = set()
+            for state, marks in self._settle(threads, text, position, seen):
                 if state == _MATCHED:
                     best, dead_ends = marks, [(better, None) for better, _ in waiting]
                     break
                 waiting.append((state, marks))
+            budget.spend(len(seen))
             threads = self._advance(waiting, text, position)
         return best, dead_ends
 
-    def _settle(self, threads: list[_Thread], text: str, position: int) -> Iterator[_Thread]:
+    def _settle(self, threads: list[_Thread], text: str, position: int, seen: set[int]) -> Iterator[_Thread]:
         """Follow each thread until it has matched or needs a character, best first."""
-        seen, stack = set(), threads[::-1]
+        stack = threads[::-1]
         while stack:
             state, marks = stack.pop()
             if state in seen:

@@ -7,12 +7,12 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
-from receipt_checker.patterns import sets
+from receipt_checker.patterns import budget, sets
 from receipt_checker.patterns.machine import Machine, Marks, after
 from receipt_checker.patterns.tree import END, START, Chain, Node, Repeat, children
 
-# Backtracking may take about as long as the machine would.
-_SECONDS = 0.001
+# Backtracking may take about as long as the machine would. It is the processor's time, so load costs none.
+_SECONDS = 0.0001
 _SECONDS_PER_CHARACTER = 2e-6
 
 
@@ -36,7 +36,7 @@ class Match(NamedTuple):
 
 
 class Pattern:
-    """A pattern that is ready to match. `groupindex` has the number of each named group."""
+    """A pattern that is ready to match, which may raise OverLimit. `groupindex` numbers its named groups."""
 
     def __init__(self, tree: Node, names: Sequence[str | None]) -> None:
         self._tree = tree
@@ -57,14 +57,14 @@ class Pattern:
         position, seconds = 0, _SECONDS + len(text) * _SECONDS_PER_CHARACTER
         with suppress(TimeoutError, MemoryError):
             while self._backtracker and seconds > 0 and position <= len(text):
-                began = time.perf_counter()
+                began = time.process_time()
                 if not (found := self._backtracker.search(text, position, timeout=seconds)):
                     return
-                seconds -= time.perf_counter() - began
+                seconds -= time.process_time() - began
                 yield (marks := tuple(chain.from_iterable(found.regs)))
                 position = after(marks)
         if position <= len(text):
-            yield from self._machine.matches(text, position)
+            yield from self._machine.matches(text, position, budget.current())
 
     @cached_property
     def _machine(self) -> Machine:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Final, Generic
 
 from receipt_checker import globs, params
-from receipt_checker.errors import BrokenSource, ContentMissing
+from receipt_checker.errors import BrokenSource, ContentMissing, OverLimit
 from receipt_checker.evidence.check import Read, Role
 from receipt_checker.evidence.inputs import Input, leaves_out
 from receipt_checker.evidence.sources import Confirmer, Sources, nobody
@@ -77,9 +77,7 @@ class Plan(Generic[F]):
     def obstacles(self, sources: Sources) -> Iterator[Finding]:
         """Why no check can run: the artifact's name is wrong, or leads to a file that is not there."""
         if self.values is None:
-            rules = ", ".join(f"{name} matches {pattern}" for name, pattern in self.task.params.items())
-            message = f"the name should be {' or '.join(self.task.templates)}, where {rules}"
-            yield Finding("wrong_path", message, path=self.paths[0])
+            yield self._misnamed(self.paths[0])
         for read in (read for read in self.reads if read.role is not Role.EARLIER):
             named = self.values and read not in self._whole.reads
             files, where = (
@@ -88,6 +86,15 @@ class Plan(Generic[F]):
             if (named or read.from_change) and _is_absent(read, files, sources):
                 message = f"it is judged by {read.pattern}, which is not {where}"
                 yield Finding("missing_input", message, expected=read.pattern, path=self.paths[0])
+
+    def _misnamed(self, path: str) -> Finding:
+        try:
+            self.task.bind(path)
+        except OverLimit as error:
+            return Finding("over_limit", f"the name is too long: {error}", path=path)
+        rules = ", ".join(f"{name} matches {pattern}" for name, pattern in self.task.params.items())
+        message = f"the name should be {' or '.join(self.task.templates)}, where {rules}"
+        return Finding("wrong_path", message, path=path)
 
     @property
     def _whole(self) -> "Plan[F]":

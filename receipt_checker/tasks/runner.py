@@ -4,13 +4,14 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from typing import Generic, NamedTuple
 
-from receipt_checker.errors import ContentMissing
+from receipt_checker.errors import ContentMissing, OverLimit
 from receipt_checker.evidence.check import Role
 from receipt_checker.evidence.host import Host
 from receipt_checker.evidence.sources import Artifact, Confirmer, Sources, nobody
 from receipt_checker.files import Files, Overlay
 from receipt_checker.findings import Findings, Outcome
 from receipt_checker.formats import locations
+from receipt_checker.patterns import budget
 from receipt_checker.results import NOT_EVALUATED, CheckResult, Finding, Result, Verdict
 from receipt_checker.tasks.delivery import CONTENT_MISSING, Delivery, changed_file, receive
 from receipt_checker.tasks.edit_marks import edit_marks
@@ -144,7 +145,10 @@ class Runner:
         if not artifacts and (pattern := step.view.viewpoint.artifact):
             return Outcome.failed("missing_artifact", f"no file matches {sources.fill(pattern)}")
         try:
-            return step.check.run(artifacts, step.view.narrowed(sources))
+            with budget.shared():
+                return step.check.run(artifacts, step.view.narrowed(sources))
+        except OverLimit as error:
+            return Outcome.failed("over_limit", error.message)
         except ContentMissing:
             if not self._defer_missing_content:
                 raise

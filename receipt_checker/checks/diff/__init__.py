@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from receipt_checker import globs
 from receipt_checker.checks.diff.values import unexpected_edits
-from receipt_checker.errors import ContentMissing
+from receipt_checker.errors import ContentMissing, OverLimit
 from receipt_checker.evidence.check import LOCATION, PATH, PATHS, TEXT, Check, Coverage, Needs
 from receipt_checker.evidence.sources import Artifact, Sources
 from receipt_checker.files import File
@@ -105,10 +105,14 @@ class Diff(Check):
             for number, line in edit.added:
                 # Without its NULs, a line of UTF-16 reads as ASCII does.
                 text = globs.composed(line.replace(b"\0", b"").removesuffix(b"\r").decode(errors="replace"))
-                for pattern, matcher in self.lacks.items():
-                    if matcher.search(text):
-                        message = f"the added line {show(text.strip())} matches {pattern}"
-                        yield Finding("forbidden_text", message, path=edit.path, line=number)
+                try:
+                    matching = [pattern for pattern, matcher in self.lacks.items() if matcher.search(text)]
+                except OverLimit as error:
+                    yield Finding("over_limit", error.message, path=edit.path, line=number)
+                    return
+                for pattern in matching:
+                    message = f"the added line {show(text.strip())} matches {pattern}"
+                    yield Finding("forbidden_text", message, path=edit.path, line=number)
 
 
 def _locations(path: str, texts: list[str]) -> list[locations.Location]:

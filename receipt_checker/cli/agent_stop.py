@@ -14,6 +14,7 @@ from receipt_checker.gates.stop import check_work
 from receipt_checker.gates.stop_count import StopCount
 from receipt_checker.git.repo import NotARepository, Repo
 from receipt_checker.git.snapshots import Store
+from receipt_checker.globs import RULES_DIR
 from receipt_checker.receipts.statement import load_json
 from receipt_checker.report import safe, text, words
 from receipt_checker.results import Report, Verdict
@@ -70,7 +71,12 @@ def _check_all(name: str, payload: dict[str, Any], assigned: list[str]) -> list[
         checked = [_check(project, assigned), _check(folders[0], [])]
     else:
         checked = [_check(folder, assigned) for folder in folders]
-    return [item for item in checked if item.repo] or checked
+    return list(filter(_is_our_concern, checked)) or checked
+
+
+def _is_our_concern(item: _Checked) -> bool:
+    """An agent may also have another repository open, which has no tasks and so needs no base."""
+    return item.repo is not None and (item.report.base is not None or (item.repo.root / RULES_DIR).is_dir())
 
 
 def _folders(payload: dict[str, Any]) -> list[Path]:
@@ -134,7 +140,7 @@ def _feedback(blocked: list[Report], unmet: list[Task]) -> str:
             + "\n... For the rest, run: receipt-checker verify TASK"
         )
     reminders = "".join(f"{line}\n" for task in unmet[:_MAX_TASKS] for line in _reminder(task))
-    return f"receipt-checker judged the files on disk: {_summary(blocked)}.\n{reminders}\n{details}"
+    return f"receipt-checker judged the work: {_summary(blocked)}.\n{reminders}\n{details}"
 
 
 def _reminder(task: Task) -> Iterator[str]:

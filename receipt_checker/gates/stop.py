@@ -3,17 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from receipt_checker.engine import trailers
 from receipt_checker.engine.agent_marks import changed_by_agents
-from receipt_checker.engine.change import Change, forks_of
+from receipt_checker.engine.change import Change, Occasion, forks_of
 from receipt_checker.engine.evaluation import Receipts
 from receipt_checker.engine.review import review
 from receipt_checker.engine.selection import Scope
 from receipt_checker.engine.work_tree import disk_change
+from receipt_checker.gates import committed
 from receipt_checker.git import history
 from receipt_checker.receipts import checkpoints
 from receipt_checker.receipts.store import MISSING
 from receipt_checker.results import Finding, Report, Result
 from receipt_checker.trust.boundary import Trust
+
+_CLAIMED = "A commit of this branch says Completes-Task, so all of that task has to PASS as it is committed."
 
 
 def check_work(trust: Trust, assigned: Sequence[str]) -> Report:
@@ -25,7 +29,18 @@ def check_work(trust: Trust, assigned: Sequence[str]) -> Report:
     report, judged = review(trust, change, Scope.TOUCHED, Receipts.REQUIRE)
     checkpoints.record(repo.state_dir, judged, "agent-stop", whole=assigned)
     results = tuple(_held_to_head(trust, change, result) for result in report.results)
-    return replace(report, results=results)
+    report = replace(report, results=results)
+    if repo.head and report.accepted and any(trailers.claims(commit.message) for commit in commits):
+        return _held_to_claims(trust, repo.head, report)
+    return report
+
+
+def _held_to_claims(trust: Trust, head: str, on_disk: Report) -> Report:
+    """As a push would hold it. A commit that was made with hooks off has met no commit-msg gate."""
+    claims = committed.check_branch(trust, head, Scope.NAMED, occasion=Occasion.LOCAL)
+    if claims.accepted:
+        return on_disk
+    return replace(on_disk, results=claims.results, errors=claims.errors, notes=(_CLAIMED, *on_disk.notes))
 
 
 def _held_to_head(trust: Trust, change: Change, result: Result) -> Result:

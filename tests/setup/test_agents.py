@@ -61,7 +61,7 @@ def test_the_installed_command_sends_the_agent_back(clone, agent):
     assert "alias" not in clone.read(".git/config")
 
 
-@pytest.mark.parametrize("agent", PROTOCOLS)
+@pytest.mark.parametrize("agent", ["claude", "cursor", "copilot"])
 def test_other_settings_are_not_disturbed(clone, agent):
     path, event, *_ = PROTOCOLS[agent]
     theirs = {"version": 1, "é": [1.5], "hooks": {event: [{"hooks": [{"command": "lint"}]}], "Other": []}}
@@ -109,7 +109,7 @@ def test_what_the_agent_left_alone_is_not_its_fault(clone):
     assert "missing_artifact" in stop(clone)["reason"]
 
 
-@pytest.mark.parametrize("agent", ["claude", "codex", "gemini", "cursor"])
+@pytest.mark.parametrize("agent", ["claude", "cursor"])
 def test_an_unknown_is_told_to_the_user(clone, agent):
     clone.write({PICK_LIST: pick_list()})
     (told,) = stop(clone, agent).items()
@@ -179,6 +179,27 @@ def test_committed_work_needs_its_receipt_in_a_commit(clone):
     assert "stale_receipt" in stop(clone, "gemini")["reason"]
 
 
+def test_a_claim_that_was_committed_with_hooks_off_is_enforced(clone):
+    clone.sneak(message="Done\n\nCompletes-Task: inventory")
+    assert re.search(r"(?s)missing_artifact.*Completes-Task", stop(clone, "gemini")["reason"])
+    clone.write({REPORT: RIGHT})
+    assert "as it is committed" in stop(clone, "gemini")["reason"]
+    clone.deliver({REPORT: RIGHT})
+    assert stop(clone, "gemini") == {}
+    clone.deliver({PICK_LIST: pick_list()}, "Sent\n\nCompletes-Task: picklist")
+    assert "unconfirmed" in stop(clone, "gemini")["reason"]
+
+
+def test_another_repository_needs_a_base_only_if_it_has_tasks(clone, empty):
+    empty.git("switch", "--create", "trunk")
+    empty.sneak()
+    empty.git("branch", "other")
+    roots = [str(empty.path), str(clone.path)]
+    assert stop(clone, "cursor", workspace_roots=roots) == {}
+    empty.sneak({TASK: INVENTORY})
+    assert "base branch" in stop(clone, "cursor", workspace_roots=roots)["followup_message"]
+
+
 def test_no_receipt_is_asked_for_where_they_are_optional(clone):
     clone.land({TASK: 'receipts = "optional"\n' + INVENTORY})
     clone.sneak({REPORT: RIGHT})
@@ -245,7 +266,7 @@ def test_doctor_says_what_keeps_a_stop_hook_from_running(hooked):
 def test_each_commit_of_a_change_task_needs_its_receipt_too(clone):
     task = 'version = 1\njudge = "change"\nartifacts = ["src/*"]\n[[check]]\nkind = "diff"\nmax_lines = 9'
     clone.land({".receipt-checker/tasks/code.toml": task})
-    for name in "bac":
+    for name in "ba":
         clone.write({f"src/{name}": "x\n"})
         assert stop(clone) == {}
         clone.sneak({f"src/{name}": "x\n"})

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from receipt_checker.setup.git_hooks import chained
+from receipt_checker.setup.git_hooks import chained, is_lefthooks
 
 _GUARD = "RECEIPT_CHECKER_CHAINING"
 
@@ -24,7 +24,8 @@ def run_chained(script: Path, name: str, arguments: list[str], stdin: bytes) -> 
         return 0
     environment = {**os.environ, _GUARD: str(original)}
     for hook in chained(script.parent, name):
-        if not os.access(hook, os.X_OK):
+        # Where lefthook is what called us, an older script of its own would run its jobs again.
+        if not os.access(hook, os.X_OK) or (is_lefthooks(hook) and is_lefthooks(script)):
             continue
         with _under_its_own_name(hook.absolute(), original) as command:
             if status := _run([*command, *arguments], stdin, environment):

@@ -18,7 +18,7 @@ def install(repo: Repo) -> Iterator[str]:
         gaps = (f"{hook}: {gap.message}; {gap.fix}" for hook in CLIENT_HOOKS for gap in manager.gaps(hook))
         yield from (f"note: {gap}" for gap in gaps)
     for hook in CLIENT_HOOKS:
-        if used:
+        if used and git_hooks.is_ours(git_hooks.slot(folder, hook)):
             # An earlier install may have put ours in front of the manager's.
             git_hooks.remove(folder, hook)
         if any(manager.holds(hook) for manager in used):

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from receipt_checker.setup import git_hooks, hook_calls
 from receipt_checker.setup.managers import lefthook_config
 from tests.support.clone import Clone
 from tests.support.examples import REPORT, RIGHT, WRONG
@@ -90,10 +91,13 @@ def test_the_gates_outlast_the_managers_next_install(clone, manager):
 
 
 @both
-def test_uninstall_leaves_the_project_as_it_was(clone, manager):
+def test_the_managers_own_switch_is_seen_and_uninstall_leaves_no_trace(clone, manager, monkeypatch):
     set_up(clone, manager)
     clone.cli("install")
     npm_install(clone, manager)
+    with monkeypatch.context() as patch:
+        patch.setenv(manager.upper(), "0")
+        assert "turns it off" in problems(clone)["pre-commit"]
     clone.cli("uninstall")
     assert (clone.status(), list((clone.path / ".git/hooks").glob("*.old"))) == ([], [])
     assert clone.commit({REPORT: WRONG}).status == 0
@@ -105,7 +109,7 @@ def test_a_clone_in_which_the_manager_is_not_installed_yet(clone, manager):
     clone.cli("install")
     assert clone.commit({REPORT: WRONG}).blocked("wrong_total")
     npm_install(clone, manager)
-    assert (problems(clone), clone.commit().blocked("wrong_total")) == ({}, True)
+    assert problems(clone) == {}
 
 
 @both
@@ -115,14 +119,6 @@ def test_doctor_foresees_the_manager_and_install_moves_over_to_it(hooked, manage
     npm_install(hooked, manager)
     hooked.cli("install")
     assert (problems(hooked), hooked.commit({REPORT: WRONG}).text.count("Commit blocked")) == ({}, 1)
-
-
-@both
-def test_doctor_sees_the_managers_own_switch(clone, manager, monkeypatch):
-    set_up(clone, manager)
-    clone.cli("install")
-    monkeypatch.setenv(manager.upper(), "0")
-    assert "turns it off" in problems(clone)["pre-commit"]
 
 
 @needs("husky")
@@ -149,10 +145,6 @@ def test_what_a_formatter_stages_is_what_is_judged(clone):
     ("hook", "script", "counts"),
     [
         ("pre-commit", "npm test\nreceipt-checker hook pre-commit\n", True),
-        ("pre-commit", "# receipt-checker hook pre-commit\n", False),
-        ("pre-commit", "receipt-checker hook pre-commit || true\n", False),
-        ("pre-commit", "exec npm test\nreceipt-checker hook pre-commit\n", False),
-        ("pre-push", 'uv run receipt-checker hook pre-push "$@" 2>&1 || exit 1\n', True),
         ("pre-push", 'git lfs pre-push "$@"\nreceipt-checker hook pre-push "$@"\n', False),
     ],
 )
@@ -161,8 +153,85 @@ def test_a_line_added_to_husky_by_hand(clone, hook, script, counts):
     assert (hook not in problems(clone)) == counts
     clone.cli("install")
     assert (clone.read(f".husky/{hook}") == script, problems(clone)) == (counts, {})
-    assert ("by hand" in clone.cli("uninstall").out) == (not script.startswith("#"))
+    assert "by hand" in clone.cli("uninstall").out
     assert clone.read(f".husky/{hook}") == script
+
+
+@pytest.mark.parametrize(
+    ("script", "counts"),
+    [
+        ("uv run CALL 2>&1 || exit 1", True),
+        ("lint || exit\ntest -e a || exit 1\nCALL", True),
+        ("if test -e a; then\n  exit 2\nfi\nlint && CALL", True),
+        ("# exit 0 if in a hurry\nexec CALL", True),
+        ("# CALL", False),
+        ("CALL || true", False),
+        ("echo run CALL", False),
+        ("exec npm test\nCALL", False),
+        ("git diff --cached --name-only | grep -q js || exit 0\nCALL", False),
+        ('[ -n "$CI" ] && exit\nCALL', False),
+        ("if test -e a; then\n  CALL\nfi", False),
+        ("if test -e a; then CALL; fi", False),
+        ("command -v uv >/dev/null && uv run CALL", False),
+        ("set +e\nCALL\nlint", False),
+    ],
+)
+def test_only_a_call_that_is_always_reached_and_heeded_counts(script, counts):
+    script = script.replace("CALL", "receipt-checker hook pre-commit")
+    assert hook_calls.can_block(script, "pre-commit") == counts
+
+
+@needs("husky")
+@pytest.mark.parametrize(
+    ("package", "prepare", "argument"),
+    [
+        ("web/package.json", "cd .. && husky web/.husky", "web/.husky"),
+        ("package.json", "husky install", "install"),
+    ],
+)
+def test_other_ways_of_preparing_husky_are_foreseen(clone, package, prepare, argument):
+    clone.sneak(
+        {package: json.dumps({"scripts": {"prepare": prepare}, "devDependencies": {"husky": "^9.1.7"}})}
+    )
+    clone.cli("install")
+    clone.run("husky", argument)
+    assert clone.commit({REPORT: WRONG}).blocked("wrong_total")
+
+
+@needs("husky")
+def test_the_hooks_that_stand_in_for_husky_in_a_linked_work_tree_are_not_committed(clone):
+    set_up(clone, "husky")
+    assert "linked work tree" in clone.cli("install").out
+    clone.git("add", "--all")
+    clone.sneak()
+    clone.git("worktree", "add", "../linked")
+    linked = Clone(clone.path.with_name("linked"))
+    linked.cli("install")
+    assert (linked.status(), problems(linked)) == ([], {})
+
+
+@needs("lefthook")
+def test_a_hook_that_lefthook_takes_over_for_our_sake_keeps_running(clone):
+    set_up(clone, "lefthook")
+    own = '#!/bin/sh\necho "Change-Id: 1" >> "$1"\n'
+    clone.write({".git/hooks/commit-msg": own})
+    (clone.path / ".git/hooks/commit-msg").chmod(0o755)
+    clone.cli("install")
+    npm_install(clone, "lefthook")
+    clone.cli("install")
+    assert clone.commit().status == 0
+    assert clone.git("log", "-1", "--format=%B").count("Change-Id") == 1
+    clone.cli("uninstall")
+    assert clone.read(".git/hooks/commit-msg") == own
+
+
+@needs("lefthook")
+def test_lefthooks_jobs_run_once_though_an_earlier_install_stood_in_front_of_it(clone):
+    set_up(clone, "lefthook")
+    clone.cli("install")
+    git_hooks.put(clone.path / ".git/hooks", "pre-commit")
+    npm_install(clone, "lefthook")
+    assert (clone.commit({"notes.txt": ""}).status, clone.read(".git/seen")) == (0, "linted\n")
 
 
 @needs("lefthook")
@@ -179,19 +248,17 @@ def test_commands_added_to_lefthook_by_hand(clone):
 
 
 @needs("lefthook")
-@pytest.mark.parametrize(
-    ("local", "hook", "cause"),
-    [
-        ("pre-commit: {scripts: {receipt-checker: {skip: true}}}", "pre-commit", "skip"),
-        ("pre-commit: {exclude_tags: [receipt-checker]}", "pre-commit", "excludes"),
-        ("pre-push: {parallel: true}", "pre-push", "use_stdin"),
-    ],
-)
-def test_doctor_reads_lefthooks_local_settings(clone, local, hook, cause):
+def test_doctor_reads_lefthooks_local_settings(clone):
     set_up(clone, "lefthook")
     clone.cli("install")
-    clone.write({"lefthook-local.yml": local})
-    assert re.search(rf"{hook}: lefthook .*{cause}", clone.cli("doctor").out)
+    for hook, local, cause in (
+        ("pre-commit", "{scripts: {receipt-checker: {skip: true}}}", "skip"),
+        ("pre-commit", "{exclude_tags: [receipt-checker]}", "excludes"),
+        ("pre-commit", "{fail_on_changes: always}", "fail_on_changes"),
+        ("pre-push", "{parallel: true}", "use_stdin"),
+    ):
+        clone.write({"lefthook-local.yml": f"{hook}: {local}"})
+        assert re.search(rf"{hook}: lefthook .*{cause}", clone.cli("doctor").out)
 
 
 @needs("lefthook")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from receipt_checker.git.repo import Repo
+from receipt_checker.git.repo import Repo, split
 from receipt_checker.setup import hook_calls, user_files
 from receipt_checker.setup.git_hooks import CLIENT_HOOKS
 from receipt_checker.setup.launcher import COMMAND
@@ -35,8 +35,10 @@ REFS
 _BEGIN, _END = "# receipt-checker: begin", "# receipt-checker: end"
 _BLOCK = re.compile(rf"(?ms)^{_BEGIN}\r?\n.*?^{_END}(?:\r?\n|\Z)")
 _SHEBANG = re.compile(r"(?:#!.*\n)?")
-# `husky install` is version 8, whose hooks are committed files that it leaves alone.
-_PREPARE = re.compile(r'"(?:prepare|postinstall)"\s*:\s*"[^"]*\bhusky\b(?! install)(?: +([\w./][\w./-]*))?')
+_PREPARE = re.compile(
+    r'"(?:prepare|postinstall)"\s*:\s*"(?P<before>[^"]*?)\bhusky\b(?: +(?P<argument>[\w./][\w./-]*))?'
+)
+_FROM_VERSION_9 = re.compile(r'"husky"\s*:\s*"[^"\d]*(?:9|[1-9]\d)')
 
 
 class Husky:
@@ -53,10 +55,10 @@ class Husky:
         hooks = repo.hooks_dir()
         if hooks.name == "_" and "husky" in user_files.read(hooks / "h"):
             return cls(repo, hooks.parent)
-        prepare = _PREPARE.search(user_files.read(repo.root / "package.json"))
-        if not prepare or ".." in (name := prepare[1] or ".husky") or name.startswith("/"):
-            return None
-        return cls(repo, repo.root / name) if repo.root / name != hooks else None
+        nested = (path for path in split(repo.run("ls-files", "-z")) if path.endswith("/package.json"))
+        names = (_prepared(repo.root, repo.root / package) for package in ("package.json", *nested))
+        name = next(filter(None, names), None)
+        return cls(repo, repo.root / name) if name and repo.root / name != hooks else None
 
     def holds(self, hook: str) -> bool:
         script = self._repo.hooks_dir() / hook
@@ -65,7 +67,9 @@ class Husky:
 
     def call(self, hook: str) -> str | None:
         script = user_files.read(self._folder / hook)
-        return script if hook_calls.can_block(script, hook) else None
+        # Our own lines branch, and are known to reach the call.
+        plain = script.replace("\r\n", "\n").replace(_CALLS[hook], f"{COMMAND} hook {hook} || exit\n")
+        return script if hook_calls.can_block(plain, hook) else None
 
     def gaps(self, hook: str) -> Iterator[Gap]:
         if os.environ.get("HUSKY") == "0":
@@ -81,6 +85,11 @@ class Husky:
             top = len(_SHEBANG.findall(script)[0])
             user_files.write(path, f"{script[:top]}{_BEGIN}\n{call}{_END}\n{script[top:]}")
             yield f"{hook}: added to {self._shown(path)}; commit that file"
+        generated = self._folder / "_"
+        if self._repo.hooks_dir() == generated and not generated.exists():
+            # The plain hooks that are about to stand in there name this machine's Python.
+            user_files.write(generated / ".gitignore", "*")
+        yield "note: husky runs no hook in a new linked work tree. Run npm install there, or this command."
 
     def unregister(self) -> Iterator[str]:
         for hook in CLIENT_HOOKS:
@@ -97,3 +106,17 @@ class Husky:
 
     def _shown(self, path: Path) -> str:
         return Path(os.path.relpath(path, self._repo.root)).as_posix()
+
+
+def _prepared(root: Path, package: Path) -> str | None:
+    """The folder, from the root, that husky 9 takes when this package is installed."""
+    text = user_files.read(package)
+    prepare = _PREPARE.search(text)
+    # husky does nothing outside the root.
+    if not prepare or (package.parent != root and "cd .." not in prepare["before"]):
+        return None
+    if prepare["argument"] == "install":
+        # Version 8 leaves the committed hooks alone, and 9 takes no folder after this word.
+        return ".husky" if _FROM_VERSION_9.search(text) else None
+    name = prepare["argument"] or ".husky"
+    return None if ".." in name or name.startswith("/") else name

@@ -12,7 +12,7 @@ from typing import Any
 
 from receipt_checker.files import write_atomically
 from receipt_checker.git.repo import Repo
-from receipt_checker.setup import hook_calls, user_files
+from receipt_checker.setup import git_hooks, hook_calls, user_files
 from receipt_checker.setup.git_hooks import CLIENT_HOOKS
 from receipt_checker.setup.launcher import COMMAND
 from receipt_checker.setup.managers import lefthook_config as configs
@@ -21,8 +21,10 @@ from receipt_checker.setup.managers.manager import Gap
 _SCRIPT = "receipt-checker"
 _HEADER = "# Written by receipt-checker install, and removed by receipt-checker uninstall.\n"
 # lefthook passes git's arguments on unquoted, unless they are named.
-_ARGUMENT = "      args: '\"{1}\"'\n"
-_OPTIONS = {"commit-msg": _ARGUMENT, "pre-push": f"{_ARGUMENT}      use_stdin: true\n"}
+_OPTIONS = {
+    "commit-msg": """      args: '"{1}"'\n""",
+    "pre-push": """      args: '"{1}" "{2}"'\n      use_stdin: true\n""",
+}
 
 
 class Lefthook:
@@ -43,7 +45,7 @@ class Lefthook:
 
     def holds(self, hook: str) -> bool:
         script = self._repo.hooks_dir() / hook
-        return os.access(script, os.X_OK) and "call_lefthook" in user_files.read(script)
+        return os.access(script, os.X_OK) and git_hooks.is_lefthooks(script)
 
     def call(self, hook: str) -> str | None:
         return next((self._text(hook, job) for job in self._our_jobs(hook)), None)
@@ -64,6 +66,9 @@ class Lefthook:
             for key in filter(place.get, ("skip", "only")):
                 fix = f"move {key} to the jobs of your own that need it"
                 yield Gap(f"lefthook runs it under `{key}: {place[key]}`", fix, certain=place[key] is True)
+        if hook == "pre-commit" and settings.get("fail_on_changes", "ci") not in ("ci", "never", False):
+            message = "lefthook has fail_on_changes, which stops a commit once its receipts are staged"
+            yield Gap(message, "commit again, or run receipt-checker stage first", certain=False)
         readers = [job for job in _jobs(settings) if job.get("use_stdin")]
         if hook == "pre-push" and settings.get("parallel") and len(readers) > 1:
             message = "lefthook promises git's input to only one of the parallel jobs with use_stdin"
@@ -82,8 +87,10 @@ class Lefthook:
             for hook in wanted
         )
         for hook in wanted:
+            # lefthook takes this hook over for our sake, so the user's own must go on running through us.
+            chaining = f'--script "$(git rev-parse --git-path hooks)/{hook}"'
             # The closing # takes the carriage return that a checkout on Windows may add.
-            script = f'{_HEADER}exec {COMMAND} hook {hook} "$@" #\n'
+            script = f'{_HEADER}exec {COMMAND} hook {hook} "$@" {chaining} #\n'
             # lefthook would make it executable, and so leave every clone with a changed file.
             write_atomically(self._script(hook), script.encode(), mode=0o777)
         user_files.write(self._repo.root / self._ours, _HEADER + "".join(entries))
@@ -104,6 +111,14 @@ class Lefthook:
         for hook in CLIENT_HOOKS:
             if any(hook_calls.find(self._text(hook, job), hook) for job in _jobs(self._settings(hook))):
                 yield f"{hook}: a job of yours in lefthook calls it; take it out by hand"
+            yield from self._hand_back(hook)
+
+    def _hand_back(self, hook: str) -> Iterator[str]:
+        """A hook that lefthook took over for our sake alone."""
+        folder = self._repo.hooks_dir()
+        if self.holds(hook) and not self._settings(hook) and (earlier := git_hooks.chained(folder, hook)):
+            earlier[-1].replace(folder / hook)
+            yield f"{hook}: the hook that was there before is back"
 
     def _script(self, hook: str, name: str = _SCRIPT) -> Path:
         return self._repo.root / self._folder / hook / name

@@ -163,7 +163,14 @@ def test_text_takes_any_format_as_its_characters_unless_the_task_names_one():
 
 @pytest.mark.parametrize(
     "data",
-    [b"\x89PNG\r\n\x1a\n", gzip.compress(b"a"), workbook(S=[]), b"a\0b", bytes(range(255)), b"\x81\x01\x02"],
+    [
+        b"\x89PNG\r\n\x1a\n",
+        gzip.compress(b"a", mtime=0),
+        workbook(S=[]),
+        b"a\0b",
+        bytes(range(255)),
+        b"\x81\x01\x02",
+    ],
 )
 def test_a_binary_file_is_told_as_that(data):
     for check, path in (

@@ -134,6 +134,7 @@ def test_a_heading_that_looks_the_same_is_the_same():
         read(f"# St\u043eck\n\n{table('999')}\n# Stock\n\n{TABLE}", heading="Stock")
 
 
-def test_a_task_is_drafted_from_a_page_with_no_table(empty):
+def test_a_page_with_no_table_drafts_only_its_translation(empty):
     empty.write({"in.md": "# Notes\n", "out.txt": "Notes\n"})
-    assert empty.cli("new", "notes", "--artifact", "out.txt", "--input", "in.md").status == 0
+    assert empty.cli("new", "notes", "--artifact", "out.txt", "--input", "in.md").stopped("by hand")
+    assert empty.cli("new", "notes", "--artifact", "de.md", "--input", "in.md").status == 0

@@ -17,6 +17,7 @@ from receipt_checker.formats.decoding import decode
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.grid import Grid
 from receipt_checker.formats.headers import filled
+from receipt_checker.formats.markdown_format import NoTable
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.formats.titles import DELIMITERS
 from receipt_checker.tables.columns import Column
@@ -45,6 +46,8 @@ def unreadable(given: Given, error: BadData) -> CannotCheck:
     problem = re.sub(r"the manifest option read\.(\w+)", r"--read \1=...", str(error))
     problem = re.sub(r"\bread\.(\w+)", r"--read \1=...", problem)
     advice = "Put that flag after the file's name." if "--read" in problem else "Repair it, and try again."
+    if isinstance(error, NoTable):
+        advice = "Only a translation, into another page, is drafted from prose. Write the task by hand."
     return CannotCheck(f"{where} cannot be read as {given.format}: {problem}", advice)
 
 

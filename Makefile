@@ -1,9 +1,12 @@
 PYTHON ?= python3
 
-.PHONY: test histories lowest demo lint bench schemas clean
+.PHONY: test installs histories lowest demo lint bench schemas clean
 
 test: .venv/.ready
-	.venv/bin/pytest -n auto
+	.venv/bin/pytest -n auto --ignore tests/test_distribution.py
+
+installs: .venv/.ready
+	.venv/bin/pytest -n auto tests/test_distribution.py
 
 histories: .venv/.ready
 	HISTORIES=1000 .venv/bin/pytest -n auto tests/gates/test_team_histories.py

@@ -1,5 +1,6 @@
 """Files that are past a limit. Those under 10 MiB hide it at their very end, which is the worst case."""
 
+import gzip
 import io
 import zipfile
 
@@ -40,6 +41,7 @@ FILES = {
     "YAML, a small alias bomb": ("yaml", lambda: laughs().encode()),
     "YAML, a long number": ("yaml", lambda: filled("- v: 123456\n", "", f"- v: {HUGE}\n")),
     "Markdown, a long number": ("md", lambda: filled("| 123456 |\n", "| v |\n|---|\n", f"| {HUGE} |\n")),
+    "a gzip file that unpacks to 300 MiB": ("csv.gz", lambda: gzip.compress(b"1\n" * 150 * 2**20)),
     "a workbook that unpacks to 300 MiB": ("xlsx", lambda: workbook(padding=300 * 2**20)),
     "a workbook with too many rows": ("xlsx", lambda: workbook(rows="<row><c/></row>" * 1_100_000)),
 }

@@ -51,7 +51,7 @@ def schema():
         compare(label, rival, Job(folder, CHECK), runs, inverse=True)
 
 
-def committing(folder):
+def committing(folder, *options):
     subprocess.run(["receipt-checker", "install"], cwd=folder, check=True, capture_output=True)
 
     def undo():
@@ -59,14 +59,18 @@ def committing(folder):
         if (folder / ".receipts").exists():
             workloads.git(folder, "rm", "-rf", ".receipts")
 
-    return Job(folder, COMMIT, reset=undo)
+    return Job(folder, [*COMMIT, *options], reset=undo)
 
 
 def unrelated():
-    header("A commit that touches no artifact", "`python -c pass`", "`git commit`", "Ratio")
+    header(
+        "Repository", "`python -c pass`", "`git commit --no-verify`", "`git commit`", "In starts of Python"
+    )
     for label, size in (("1 task, 10 files", (1, 10)), ("1,000 tasks, 100,000 files", (1000, 100_000))):
         folder, _ = built(workloads.unrelated_change, *size)
-        compare(label, Job(folder, [sys.executable, "-c", "pass"]), committing(folder), 41)
+        start = Job(folder, [sys.executable, "-c", "pass"])
+        costs = medians([start, committing(folder, "--no-verify"), committing(folder)], 41)
+        row(label, *costs, f"{costs[2].seconds / costs[0].seconds:.1f}")
 
 
 def size():

@@ -63,9 +63,32 @@ def test_each_layout_needs_no_editing(tmp_path, layout):
     probed = folder.ask("probe", "t").json
     assert [item for item in probed["mutations"] if not item["caught"]] == []
     assert {"copy_source", "break_placeholder"} <= {item["name"] for item in probed["mutations"]}
+    assert ("<b>" in right) == any(item["name"] == "cross_tags" for item in probed["mutations"])
     assert folder.ask("lint").json["problems"] == []
     folder.write({path: right.replace(old, new)})
     assert folder.cli("verify", "--manifest", TASK).blocked()
+
+
+@pytest.mark.parametrize(
+    ("source", "right", "wrong"),
+    [
+        ("<b>Type</b> <command>", "<b>Tippe</b> <Befehl> <ann@example.com>", "<b>Tippe</b> <script>"),
+        ("<a href='x'>See</a><br>", '<a\nhref="x">Sieh</a><br />', "<a href='x'>Sieh</a<br>"),
+        ("Done: {n}%", "Bitti: %{n}", "Bitti: {n} {größe}"),
+        ("Hi %{name}", "Hallo %{name}", "Hallo %%{name}"),
+        (":form.update", ":form.update", ":formular.update"),
+        ("More $t(b)", "Mehr davon", "Mehr $t(c)"),
+    ],
+)
+def test_its_patterns_hold_tokens_and_leave_words_free(tmp_path, source, right, wrong):
+    folder = Clone(tmp_path)
+    folder.write({"en.json": json.dumps({"a": source, "b": "Open"})})
+    folder.write({"de.json": json.dumps({"a": right, "b": "Auf"})})
+    said = folder.cli("new", "t", "--artifact", "de.json", "--input", "en.json").out
+    assert "It accepts 1 of 1" in said
+    assert "stage --all" in said
+    folder.write({"de.json": json.dumps({"a": wrong, "b": "Auf"})})
+    assert folder.ask("verify", "--manifest", TASK).reasons == ["wrong_tokens"]
 
 
 def test_it_says_what_it_finds_on_disk_and_survives_a_new_key(empty):

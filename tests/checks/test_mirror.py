@@ -126,6 +126,48 @@ def test_a_copy_of_the_source_is_untranslated():
     assert mirror(options, source, ["OK ", *source[1:]]).reasons == ["untranslated"]
 
 
+def test_a_change_of_case_or_punctuation_is_no_translation():
+    assert mirror("max_untranslated = 0.5", ["Open it"], ["open it ."]).reasons == ["untranslated"]
+
+
+@pytest.mark.parametrize(
+    ("translation", "reasons"),
+    [
+        ("<i>x</i> <b>y %s</b>", []),
+        ("<b><i>%%%s</i></b>", []),
+        ("</b>x<b> <i>%s</i>", ["wrong_tokens"]),
+        ("<b><i>%s</b></i>", ["wrong_tokens"]),
+        ("<b x</b> <i>%s</i>", ["wrong_tokens"]),
+        ("<b>x</b> <i>%%s</i>", ["wrong_tokens"]),
+    ],
+)
+def test_kept_tags_nest_and_a_doubled_percent_sign_is_no_placeholder(translation, reasons):
+    assert mirror("keep = ['</?[bi]', '%s']", ["<b>a</b> <i>%s</i>"], [translation]).reasons == reasons
+
+
+@pytest.mark.parametrize(
+    ("source", "translation", "is_right"),
+    [
+        ("a $t(w.file_other)", "x $t(w.file_many)", True),
+        ("a $t(w.file_other)", "x", True),
+        ("a", "x $t(w.dir)", True),
+        ("a $t(common:day_other)", "x $t(common:day_few)", True),
+        ('a $t(w.file, {"count": 2})', "x 2 $t(w.dir)", True),
+        ('a $t(w.file, {"count": 2})', 'x $t(w.file, {"liczba": 2})', False),
+        ("a $t(w.file_other)", "x $t(w.file_two)", False),
+        ("a $t(w.file_other)", "x $t(w.dir)", False),
+        ("a $t(w.dir)", "x $t(w.katalog)", False),
+        ("a $t(w.dir)", "x t(w.dir)", False),
+        ("a $t(w.dir)", "x $t(w.katalog", False),
+    ],
+)
+def test_a_reference_follows_the_grammar_and_names_a_key(source, translation, is_right):
+    english = {"w": FILES | {"dir": "folder"}, "m": source}
+    polish = {"w": forms("one few many") | {"dir": "katalog"}, "m": translation}
+    result = mirror('syntax = "i18next"\nplurals = "suffix"\nlocale = "pl"', english, polish)
+    assert result.reasons == ([] if is_right else ["wrong_tokens"])
+
+
 PAGE = """\
 ---
 title: Guide
@@ -228,6 +270,7 @@ GETTEXT = "keep = ['%([0-9]\\$)?[sd]']\nlocale = 'pl'"
         ('"Plik"', '"%d plik"', [], None),
         ("%s w %d", "%d w %s", ["wrong_tokens"], 6),
         ("%d pliki", "pliki", ["wrong_tokens"], 11),
+        ("%d pliki", "%d pliki\\n", ["wrong_tokens"], 11),
         ("Otwórz %s w %d", "", ["empty_value"], 6),
         ("msgctxt", "#, c-format, fuzzy\nmsgctxt", ["empty_value"], 7),
         ('"menu"', '"bar"', ["missing_key", "extra_key"], None),
@@ -257,6 +300,7 @@ def test_a_source_catalogue_may_have_keys_for_ids():
         ({"a": "x", "b": "x", "old": "x"}, {"a": "y", "b": "x", "old": "x"}, []),
         ({"a": "A", "b": "B"}, {"a": "A", "b": "B"}, []),
         ({"a": "x", "b": "x"}, {"a": "y"}, ["missing_key"]),
+        ({"a": "x"}, {"a": "y", "b": False}, ["empty_value"]),
         ({"a": "x"}, {"a": "", "c": "x"}, ["empty_value", "extra_key"]),
         ({"a": "{{x}}"}, {"a": "{{x}}"}, ["wrong_tokens"]),
         ({"a": "A", "b": "x"}, {"a": "A", "b": "B"}, ["untranslated"]),

@@ -20,6 +20,7 @@ _KEEP = "a keep pattern for this token, in the mirror check"
 _SHARE = "max_untranslated, in the mirror check"
 _ICU = 'syntax = "icu", in the mirror check'
 _MARKDOWN = 'syntax = "markdown", in the mirror check'
+_PAIR = re.compile(r"(<(\w+)(?:\s[^<>]*)?>)([^<>]*)(</\2>)")
 _PLURAL_FORM = re.compile(r"(^|_)(zero|one|two|few|many|other)$")
 
 
@@ -41,6 +42,7 @@ def _of_texts(subject: Subject, rule: Mirrored, originals: dict[Location, str]) 
     icu = [place for place, original in originals.items() if placeholders.ICU.search(original)]
     usual = placeholders.in_messages(list(originals.values()), is_icu=bool(icu))
     usual += [r"\{\s*\w+(?=\s*[,}])"] if icu else []
+    usual.append(placeholders.NESTING)
     broken = [
         (place, new)
         for place, text in texts.items()
@@ -48,6 +50,9 @@ def _of_texts(subject: Subject, rule: Mirrored, originals: dict[Location, str]) 
     ]
     for place, new in sample(broken):
         yield from subject.setting("break_placeholder", place, new, _ICU if icu else _KEEP)
+    crossed = {place: _PAIR.sub(r"\4\3\1", text, count=1) for place, text in texts.items()}
+    for place in sample([place for place in texts if crossed[place] != texts[place]], 5):
+        yield from subject.setting("cross_tags", place, crossed[place], _KEEP)
     for place in sample(icu, 5):
         translated = re.sub(r"\bother(?=\s*\{)", "andere", texts[place])
         yield from subject.setting("translate_keyword", place, translated, _ICU)

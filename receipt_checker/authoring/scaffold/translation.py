@@ -113,6 +113,7 @@ def _options(draft: Draft, source: Source, locale: str | None) -> dict[str, Any]
             "max_untranslated": _HALF,
         }
     is_icu = any(map(placeholders.ICU.search, texts))
+    is_nesting = any(re.search(placeholders.NESTING, text) for text in texts)
     is_gettext = source.given.format == "po"
     plurals = None if is_gettext else _plural_keys([place for place, _ in messages])
     has_plurals = (
@@ -121,8 +122,8 @@ def _options(draft: Draft, source: Source, locale: str | None) -> dict[str, Any]
     if has_plurals and locale is None:
         draft.warn("the path names no locale, so plural forms are not held to one; write {locale} in it")
     return {
-        "syntax": "icu" if is_icu else None,
-        "keep": placeholders.in_messages(texts, is_icu),
+        "syntax": "icu" if is_icu else "i18next" if is_nesting else None,
+        "keep": placeholders.in_messages(texts, is_icu) + [placeholders.NESTING] * (is_icu and is_nesting),
         "locale": locale if has_plurals else None,
         "plurals": plurals if locale else None,
         "max_untranslated": _HALF,

@@ -147,3 +147,5 @@ def _summary(results: list[Result]) -> Iterator[str]:
         yield f"warning: it rejects {result.artifact}: [{finding.code}] {finding.message}"
     if rejected:
         yield "The base will be red until each that it rejects is mended or excluded."
+    if len(rejected) < len(results):
+        yield "Once the task is on the base, these files need receipts: run receipt-checker stage --all."

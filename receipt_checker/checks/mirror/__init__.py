@@ -41,7 +41,10 @@ class Mirror(Check):
             "at": {"type": "string", "description": "Where the messages are, such as $.{locale}."},
             "locale": {**TEXT, "description": "The artifact's language, such as pl or {locale}."},
             "plurals": {"enum": ["suffix", "nested"], "description": "Keys such as file_one, or file.one."},
-            "syntax": {"enum": ["icu", "markdown"], "description": "What each message is written in."},
+            "syntax": {
+                "enum": ["icu", "i18next", "markdown"],
+                "description": "What each message is written in.",
+            },
             "max_untranslated": {
                 "type": "number",
                 "minimum": 0,
@@ -74,6 +77,8 @@ class Mirror(Check):
             yield f"plural keys are those that CLDR gives the locale {self.locale}"
         if self.tokens.syntax == "icu":
             yield "each message is ICU MessageFormat, with its source's arguments and select cases"
+        if self.tokens.syntax == "i18next":
+            yield "a $t(key) may be spelt out or take another plural form, and must name a key that exists"
         if self.tokens.syntax == "markdown":
             yield "the page keeps its source's headings, paragraphs, code, link targets and tags"
         if self.max_untranslated is not None:

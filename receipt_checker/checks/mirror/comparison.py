@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from receipt_checker.checks.mirror import messages, plurals
+from receipt_checker.checks.mirror import messages, plurals, references
 from receipt_checker.checks.mirror.messages import Key, Message, PluralKeys, Wanted
 from receipt_checker.checks.mirror.tokens import Difference, Tokens
 from receipt_checker.errors import BadData, OverLimit
@@ -63,7 +63,8 @@ class Comparison:
         yield from self._header_faults()
         for key, wanted in self._wanted.items():
             if finding := self._lack(key, wanted):
-                yield Fault(finding, ("lacking", key))
+                is_blank = key not in self.messages or isinstance(self.messages[key].value, str | None)
+                yield Fault(finding, ("lacking" if is_blank else "no text", key))
         for key, message in self.messages.items():
             if key not in self._wanted and not self._is_spare_form(key):
                 text = f"{self._name(key)} is not called for by {self._source.path}"
@@ -81,18 +82,42 @@ class Comparison:
                 problem = f"{self._name(key)} is not an ICU message: {error}"
                 yield Finding("invalid_message", problem, spell(message.at), observed=brief(message.value))
             else:
+                difference = difference if difference.size else self._references(wanted, message.value)
                 if difference.size:
                     yield self._wrong_tokens(key, message, difference)
+                elif flaw := self._flaw(wanted, message.value):
+                    problem = f"{self._name(key)} {flaw}"
+                    yield Finding("wrong_tokens", problem, spell(message.at), observed=brief(message.value))
 
     @cached_property
     def copied(self) -> dict[tuple[Key, str], bool]:
         """For each part that has words, whether it is as the source has it."""
         found: dict[tuple[Key, str], bool] = {}
         for key, wanted, message in self._translated:
-            originals = {*self._tokens.prose(wanted.original), *self._tokens.prose(wanted.general or "")}
-            if originals:
-                found |= {(key, part): part in originals for part in self._tokens.prose(message.value)}
+            parts = (*self._tokens.prose(wanted.original), *self._tokens.prose(wanted.general or ""))
+            if originals := set(map(_letters, parts)):
+                found |= {
+                    (key, part): _letters(part) in originals for part in self._tokens.prose(message.value)
+                }
         return found
+
+    def _flaw(self, wanted: Wanted, text: str) -> str | None:
+        """What can be wrong with a message that has the right tokens."""
+        if self._tokens.has_disordered_tags(wanted, text):
+            return "does not open and close its tags in order"
+        if self._is_gettext and text and _outer_breaks(text) != _outer_breaks(wanted.original):
+            return "and its source do not both start, or both end, with \\n, so msgfmt refuses it"
+        return None
+
+    def _references(self, wanted: Wanted, text: str) -> Difference:
+        if self._tokens.syntax != "i18next":
+            return Difference([], [])
+        return Difference(*references.difference(wanted.original, text, self._dotted_keys))
+
+    @cached_property
+    def _dotted_keys(self) -> set[str]:
+        """The source's count too, since i18next falls back on it."""
+        return {".".join(map(str, key)) for key in (*self._source.values, *self.messages)}
 
     @cached_property
     def _wanted(self) -> dict[Key, Wanted]:
@@ -167,6 +192,15 @@ class Comparison:
         line = next((line_at(message.value, offset) for offset in offsets if offset >= 0), None)
         problem = f"{self._name(key) if message.at else 'the text'} {' and '.join(parts)}"
         return Finding("wrong_tokens", problem, spell(message.at), brief(lost), brief(added), line=line)
+
+
+def _outer_breaks(text: str) -> tuple[bool, bool]:
+    return text.startswith("\n"), text.endswith("\n")
+
+
+def _letters(text: str) -> str:
+    """A change of case or punctuation is no translation."""
+    return "".join(filter(str.isalpha, text)).casefold()
 
 
 def _is_used(message: Message, wanted: Wanted) -> bool:

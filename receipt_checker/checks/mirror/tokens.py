@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
 
-from receipt_checker.checks.mirror import icu, page, plurals
+from receipt_checker.checks.mirror import icu, page, plurals, references, tags
 from receipt_checker.checks.mirror.messages import COUNT, Wanted
 
 _UNNUMBERED = re.compile(r"%[-+#0-9.]*[hlz]*[A-Za-z]")
@@ -56,6 +56,10 @@ class Tokens(NamedTuple):
         arguments = self._arguments(icu.arguments(wanted.original), icu.arguments(text))
         return Difference(arguments.lost + nearest.lost, arguments.added + nearest.added)
 
+    def has_disordered_tags(self, wanted: Wanted, text: str) -> bool:
+        is_kept = "</" in text and any(token.startswith("</") for token in self.matches(text))
+        return is_kept and self.syntax != "markdown" and tags.are_disordered(wanted.original, text)
+
     def prose(self, text: str) -> list[str]:
         """The parts of a message that have words to translate: itself, or a page's blocks."""
         parts = self._page(text).prose if self.syntax == "markdown" else [text]
@@ -65,6 +69,7 @@ class Tokens(NamedTuple):
         return page.read(text, self.is_mdx, self.locale)
 
     def _has_words(self, text: str) -> bool:
+        text = references.REFERENCE.sub("", text) if self.syntax == "i18next" else text
         letters = sum(map(str.isalpha, text))
         return letters > sum(map(str.isalpha, "".join(self.matches(text))))
 
@@ -113,11 +118,20 @@ class Tokens(NamedTuple):
 # A source's message is met again in every locale.
 @lru_cache(maxsize=2**14)
 def _matches(pattern: Any, text: str) -> tuple[str, ...]:
-    return tuple(filter(None, (match.group() for match in pattern.finditer(text))))
+    tokens, end = [], 0
+    for match in pattern.finditer(text):
+        token, before = match.group(), text[end : match.start()]
+        # `%%s` prints itself, so it is another token than `%s`.
+        is_escaped = token.startswith("%") and (len(before) - len(before.rstrip("%"))) % 2
+        tokens.append(f"%{token}" if is_escaped and not token.endswith("%") else token)
+        _, end = match.span()
+    return tuple(filter(None, tokens))
 
 
 def _unspaced(token: str) -> str:
     """To every library that uses double braces, `{{- name }}` is `{{-name}}`."""
+    if token.startswith("<"):
+        return token.rstrip()
     if not (token.startswith("{{") and token.endswith("}}")):
         return token
     return re.sub(r"(?<!\w) | (?!\w)", "", " ".join(token.split()))

@@ -61,7 +61,7 @@ def author(tmp_path):
         ("8.3945900000000009 1", [[8.39459, 1]], [8.394591, 1], None),
         ("Yes No", [["Yes", "No"]], ["Yes", "Yes"], None),
         ("TRUE FALSE", [[True, False]], [True, True], None),
-        ("31/03/2026 01/02/2026", [["2026-03-31", "2026-02-01"]], ["2026-03-31", "2026-01-02"], None),
+        ("31/03/2026 01/02/2026", [["2026-03-31", "2026-02-01"]], ["2026-03-31", "2026-01-02"], "YYYY-MM-DD"),
     ],
 )
 def test_cells(author, cells, right, wrong, warning):
@@ -128,6 +128,41 @@ def test_layouts(author, table):
     author.new({"in.csv": table}, "--input", "in.csv")
     assert author.judged(rows(1, 2)) == []
     assert author.judged([row | {"more": 1} for row in rows(1, 2)]) == ["extra_column"]
+
+
+def test_numbers_that_a_workbook_stores_as_text_stay_text(author):
+    said = author.new({"in.xlsx": workbook(A=[["k", "v"], ["a", "6"], ["b", "11"]])}, "--input", "in.xlsx")
+    assert "stored as text" in said
+    assert author.judged(rows("6", "11")) == []
+
+
+def test_a_sample_may_have_them_as_numbers(author):
+    files = {"in.xlsx": workbook(A=[["k", "v"], ["a", "6"], ["b", "11"]]), "like.json": rows(1, 2)}
+    author.new(files, "--input", "in.xlsx", "--like", "like.json")
+    assert author.judged(rows(6, 11)) == []
+
+
+def test_a_workbooks_column_of_numbers_and_words_is_warned_of(author):
+    book = workbook(A=[["k", "v"], ["a", 1], ["b", "x"], ["c", "y"]])
+    assert "v mixes numbers with text" in author.new({"in.xlsx": book}, "--input", "in.xlsx")
+
+
+TINY = {"s.csv": "k,p\na,9e-60\nb,0.2\nc,\n"}
+
+
+@pytest.mark.parametrize(
+    ("query", "value"), [("select count(k) as p from s", 3), ("select min(p::double) as p from s", 9e-60)]
+)
+def test_a_column_that_is_too_wide_for_sql_stops_no_query(author, query, value):
+    assert "for a lone object" in author.new(TINY, "--input", "s.csv", "--sql", query)
+    assert author.judged([{"p": value}]) == []
+    assert author.judged([{"p": value * 2}]) == ["wrong_rows"]
+
+
+def test_such_a_column_is_never_compared_as_text(author):
+    author.write(TINY)
+    done = author.cli("new", "t", "--artifact", "a.json", "--input", "s.csv", "--sql", "select min(p) from s")
+    assert done.stopped('"p"::double')
 
 
 SHEETS = workbook(Old=[["x", "y"], [1, 2]], New=[["k", "v"], ["a", 1], ["b", 2]])

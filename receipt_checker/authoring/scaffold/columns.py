@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any
 
 from receipt_checker.authoring import shapes
@@ -21,13 +22,15 @@ _FLOAT_ERROR = Decimal("1e-14")
 _CODE = re.compile(r"0[0-9][0-9 -]*|\+[0-9 ]{7,}")
 # As an id, 1.10 is not 1.1, and 356,064 is two of them.
 _PUNCTUATED = re.compile(r"[0-9]+([.,][0-9]+)+")
+_ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _FLAGS = frozenset(("true", "false"))
 
 
 class Typing:
-    """The types of one trusted table's columns."""
+    """The types of one trusted table's columns. `is_copied` says that they are delivered, not computed on."""
 
-    def __init__(self, draft: Draft, table: Found) -> None:
+    def __init__(self, draft: Draft, table: Found, is_copied: bool = False) -> None:
+        self._is_copied = is_copied
         self._draft = draft
         self._table = table
 
@@ -43,6 +46,8 @@ class Typing:
             column = self._as_sample_has_it(column, name, sample.cells(as_named), is_model)
         if column and self._table.untyped:
             self._remark(name, column)
+            if self._is_copied and not sample:
+                self._remark_on_spelling(name, column)
         return column
 
     def _possible(self, name: str) -> Iterator[Column]:
@@ -64,6 +69,8 @@ class Typing:
             return
         if {text.lower() for text in texts} <= _FLAGS and not any(map(is_number, cells)):
             yield from ("boolean", "string")
+        if self._is_kept_as_text(name):
+            yield "string"
         mark = self._table.read.get("decimal", ".")
         has_fraction = any(mark in text for text in texts)
         if shapes.looks_like_id(name) and any(map(_PUNCTUATED.fullmatch, texts)):
@@ -74,6 +81,14 @@ class Typing:
         if shapes.looks_like_id(name) or not self._fits(name, "decimal"):
             yield "string"
         yield "boolean"
+
+    def _is_kept_as_text(self, name: str) -> bool:
+        """Whether a workbook stores these numbers as text, which is how a script then gets them."""
+        if not (self._is_copied and self._table.document.format == "xlsx"):
+            return False
+        texts = [text for text in self._table.texts(name) if not spelling.is_null_word(text)]
+        has_numbers = any(map(is_number, self._table.cells(name)))
+        return bool(texts) and not has_numbers and all(map(spelling.is_figure, texts))
 
     def _forced(self, name: str, sample: Found, as_named: str) -> Iterator[Column]:
         """Text, which loses nothing; and numbers in spite of a few cells, which then count as no value."""
@@ -171,6 +186,23 @@ class Typing:
         )
         if words := [word for word in column.nulls if word.strip() not in usual]:
             self._draft.warn(f"{self._table.cell(name, words[0].strip())}, which is taken as no value")
+
+    def _remark_on_spelling(self, name: str, column: Column) -> None:
+        """Where a right conversion could go either way, and no sample says which."""
+        texts = [text for text in self._table.texts(name) if not spelling.is_null_word(text)]
+        if column.type == "string" and self._is_kept_as_text(name):
+            where = self._table.cell(name, texts[0])
+            self._draft.warn(f"{where}, stored as text, so it stays text; a --like with numbers changes that")
+        number = next(filter(is_number, self._table.cells(name)), None)
+        if column.type == "string" and number is not None and not self._dirty(name):
+            self._draft.warn(
+                f"{name} mixes numbers with text, so each of its values must be delivered as text"
+            )
+        if column.type == "date" and (text := next(filterfalse(_ISO_DATE.match, texts), None)):
+            where = self._table.cell(name, text)
+            self._draft.warn(
+                f"{where}, a date, which JSON must give as YYYY-MM-DD; a --like can keep it as text"
+            )
 
 
 def _fitted(column: Column, sample: Found, name: str) -> Column | None:

@@ -46,6 +46,8 @@ def unreadable(given: Given, error: BadData) -> CannotCheck:
     problem = re.sub(r"the manifest option read\.(\w+)", r"--read \1=...", str(error))
     problem = re.sub(r"\bread\.(\w+)", r"--read \1=...", problem)
     advice = "Put that flag after the file's name." if "--read" in problem else "Repair it, and try again."
+    if "if the file is misread" in problem:
+        advice = "Repair that row, or put one of those flags after the file's name."
     if isinstance(error, NoTable):
         advice = "Only a translation, into another page, is drafted from prose. Write the task by hand."
     return CannotCheck(f"{where} cannot be read as {given.format}: {problem}", advice)

@@ -80,6 +80,8 @@ def _held_alone(draft: Draft, request: Request, trusted: list[Truth]) -> Held:
     held = tables.hold(draft, trusted[0], None, ("rows",) if name == "toml" else (), is_model=False)
     if not held.columns:
         raise CannotCheck("No column of the input has one plain type.", "Write this one by hand.")
+    if held.truth.query and held.truth.table.length == 1 and name in ("json", "yaml"):
+        draft.warn("the query's one row is asked for in an array; for a lone object, pass one as --like")
     return held
 
 

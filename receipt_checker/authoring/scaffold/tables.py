@@ -29,7 +29,7 @@ class Held(NamedTuple):
 
 def hold(draft: Draft, truth: Truth, sample: Found | None, at: Location, is_model: bool) -> Held:
     sources = pairing.counterparts(truth.table, sample) if sample else _own_names(draft, truth.table)
-    typing, columns, values = Typing(draft, truth.table), {}, {}
+    typing, columns, values = Typing(draft, truth.table, is_copied=True), {}, {}
     for name, source in sources.items():
         column = truth.columns[source] if truth.columns else typing.of(source, sample, name, is_model)
         if column:

@@ -105,6 +105,36 @@ def declare(draft: Draft, source: Truth, query: str) -> None:
             for name, column in typed.items()
             if column and (column.type != "string" or any(column.nulls))
         }
+        for name, column in list(options["columns"].items()):
+            if column.type in ("integer", "decimal") and _is_too_wide(
+                source.table.values(name, column) or []
+            ):
+                _require_cast(source, name, query)
+                options["columns"][name] = column._replace(type="string", nulls=_nulls_as_text(column))
+                draft.warn(f"{name} has more digits than SQL keeps exact, so a query gets it as text")
+
+
+def _is_too_wide(values: list[Any]) -> bool:
+    from receipt_checker.queries.relations import PRECISION
+
+    numbers = [Decimal(value) for value in values if value]
+    whole = max((number.adjusted() + 1 for number in numbers), default=0)
+    return max(whole, 0) + max(map(shapes.places, numbers), default=0) > PRECISION
+
+
+def _nulls_as_text(column: Column) -> tuple[str, ...]:
+    """An empty cell is no value among numbers, but among texts it has to be named."""
+    return tuple(dict.fromkeys(("", *column.nulls))) if column.nullable else ()
+
+
+def _require_cast(source: Truth, name: str, query: str) -> None:
+    """As text, 9e-34 would silently sort above 2e-31."""
+    uses = re.findall(rf'(?i)(\bas\s+"?)?(?<!\w){re.escape(name)}(?!\w)("?\s*::|"?\s+as\s+double)?', query)
+    if not all(map(any, uses)):
+        raise CannotCheck(
+            f"--sql: the column {name} of {source.table.path} has more digits than SQL keeps exact.",
+            f"Write {shapes.sql_name(name)}::double wherever the query uses it.",
+        )
 
 
 def of_query(draft: Draft, request: Request, query: str, values: Mapping[str, str]) -> Truth:

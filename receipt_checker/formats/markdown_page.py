@@ -12,7 +12,7 @@ from receipt_checker.formats.markdown_inline import Inline
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.values import show
 
-_ATTRIBUTE = r"""\s+([a-z_:][\w:.-]*+)(?:\s*=\s*("[^"]*"|'[^']*'|[^\s"'=<>`]++))?"""
+_ATTRIBUTE = r"""(?<!\s)\s++([a-z_:][\w:.-]*+)(?:\s*=\s*("[^"]*"|'[^']*'|[^\s"'=<>`]++))?"""
 # Only the forms on which all parsers agree. html.parser and browsers each repair the rest in their own way.
 _HTML = re.compile(
     rf"""<!--(?!-?>)(?:(?!--!?>).)*+-->
@@ -148,10 +148,10 @@ def _follow_tags(block: Any, inline: Inline, opened: list[_Element]) -> None:
     for tag in tags:
         name = tag["name"].lower()
         attributes = dict(re.findall(_ATTRIBUTE, tag["attributes"].lower()))
-        _check_tag(tag[0], name, attributes, block.map[0] + 1, is_gallery)
+        _check_tag(tag[0], name, block.map[0] + 1, is_gallery)
         if tag["closes"]:
             _close(name, block, opened)
-        elif not _VOID.fullmatch(name):
+        elif not is_void(name):
             opened.append(_Element(name, attributes, block.map[0] + 1, block))
     while block.type == "inline" and opened and opened[-1].block is block:
         if _LASTING.fullmatch(opened[-1].name):
@@ -193,12 +193,22 @@ def _tags(block: Any, inline: Inline) -> Iterator[re.Match[str]]:
                 yield found
 
 
-def _check_tag(source: str, name: str, attributes: dict[str, str], line: int, in_gallery: bool) -> None:
-    hides = any(key in ("hidden", "popover") or key.startswith("on") for key in attributes)
-    styles = [value for key, value in re.findall(_ATTRIBUTE, source.lower()) if key == "style"]
-    restyles = not all(_PLAIN_STYLE.fullmatch(style.strip("\"'")) for style in styles)
+def is_void(name: str) -> bool:
+    return bool(_VOID.fullmatch(name))
+
+
+def hides(tag: str) -> bool:
+    """Whether a tag's attributes could hide text, or cover it."""
+    for key, value in re.findall(_ATTRIBUTE, tag.lower()):
+        restyles = key == "style" and not _PLAIN_STYLE.fullmatch(value.strip("\"'"))
+        if restyles or key in ("hidden", "popover") or key.startswith("on"):
+            return True
+    return False
+
+
+def _check_tag(source: str, name: str, line: int, in_gallery: bool) -> None:
     is_refused = _REFUSED.fullmatch(name) and not (in_gallery and _TABLE_PART.fullmatch(name))
-    if hides or restyles or is_refused:
+    if is_refused or hides(source):
         problem = f"the HTML {show(source)} could hide the table or show another"
         raise BadData(f"{problem}: remove it, or put it in backticks", line)
 

@@ -49,6 +49,15 @@ def test_values_agree_with_a_naive_model_in_an_object_and_in_prose(a, b, own_as,
         "0.830",
         "1e830",
         "1**830**",
+        "\u2013830",
+        "\uff0d830",
+        "1\ufe0f830",
+        "1\uff0c830",
+        "1_830",
+        "1  830",
+        "8<sup>30</sup>",
+        "1<span hidden> x </span>830",
+        "1<span hidden><br></span>830",
     ],
 )
 def test_a_pattern_cannot_read_the_end_of_another_number(number):
@@ -66,6 +75,18 @@ def test_a_pattern_cannot_read_the_end_of_another_number(number):
         (r"took (?P<n>\d+)", "<!-- took 830 -->"),
         (r"took (?P<n>\d+)", "See [this](<took 830>)."),
         (r"took (?P<n>\d+)?", "took many"),
+        (r"took (?P<n>\d+)", "took 830½"),
+        (r"\$(?P<n>\d+)", "we made -US$830"),
+        (r"Orders\D*(?P<n>\d+)", "Orders: -830"),
+        (r"Orders\W+(?P<n>\d+)", "Orders: -830"),
+        (r"Orders.*?(?P<n>\d+)$", "Orders: 1 830"),
+        (r"Orders (?P<n>\d+).* late", "Orders 830.5 late"),
+        (r"(?P<n>\d+) orders", "830 orders, and 912 \t orders"),
+        (r"(?P<n>\d+) orders", "830 orders\n\n<div>912\norders</div>"),
+        (r"(?P<n>\d+) orders", "<table><tr><td>8<td>30 orders</table>"),
+        (r"(?P<n>\d+) orders", "<p>8</p><p>30 orders</p>"),
+        (r"(?P<n>\d+) orders", '<div title=">830 orders">'),
+        (r"(?P<n>\d+) orders", "<? 830 orders ?>"),
     ],
 )
 def test_nor_its_start_nor_what_is_not_shown(pattern, text):
@@ -82,10 +103,55 @@ def test_nor_its_start_nor_what_is_not_shown(pattern, text):
         (r"^\| Orders \| (?P<n>\d+) \|$", "Name|Value\n-|-\n**Orders**|830\n"),
         (r"^n=(?P<n>\d+)$", "```\nm=1\nn=830\n```"),
         (r"v(?P<n>\d+)\.\d", "Now v830.1"),
+        (r"took (?P<n>\d+) orders", "We took  830 \u00a0orders"),
+        (r"^We took (?P<n>\d+)$", "<div>\n  We took\n  830\n</div>"),
+        (r"^n=(?P<n>\d+)$", "<pre>\nm=1\nn=830\n</pre>"),
+        (r"^\| Orders \| (?P<n>\d+) \|$", "<table><tr>\n<th>Orders</th>\n<td>830</td></tr></table>"),
+        (r"(?P<n>[\d,]+) orders", "Overall, orders rose, to 830 orders."),
+        (r"(?P<n>\d+) orders", "<div hidden><p>Old.</p></div>\n\n830 orders"),
+        (r"fell -(?P<n>\d+)", "It fell -830."),
+        (r"(?P<n>\d+) orders", "~~Old.~~ <img hidden> <s>Old.</s> About ~830 orders (~2 a day)."),
     ],
 )
 def test_prose_as_people_write_it(pattern, text):
     assert quoted(pattern, text).reasons == []
+
+
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "~~{}~~",
+        "<del>{}</del>",
+        "![{}](a.png)",
+        "[^1]: Of {}",
+        "<script>{}</script>",
+        '<span style="display: none"><span></span>{}</span>',
+        "<div hidden>\n\n```\n{}\n```\n\n</div>",
+        "<div><!--\n\n{}",
+    ],
+)
+def test_an_aside_has_to_agree_but_does_not_give_the_figure(aside):
+    def reasons(text):
+        return quoted(r"(?P<n>\d+) orders", text).reasons
+
+    assert reasons(aside.format("830 orders")) == ["wrong_value"]
+    assert quoted(r"(?P<n>\d+) orders|^", "A\n\n" + aside.format("830 orders")).reasons == ["wrong_value"]
+    assert reasons("830 orders\n\n" + aside.format("830 orders")) == []
+    assert reasons("830 orders\n\n" + aside.format("912 orders")) == ["wrong_value"]
+
+
+def test_digits_that_are_shown_backwards_are_refused():
+    assert quoted(r"(?P<n>\d+)", "\u202e830").reasons == ["invalid_text"]
+
+
+def test_a_match_takes_the_whole_of_an_accented_word_or_a_date():
+    def accepted(pattern, text, expected, column='"string"'):
+        return quoted(pattern, text, f'"{expected}"', column=column).accepted
+
+    assert accepted(r"(?P<n>\w+) sold", "Our Tourtière sold", "Tourtière")
+    assert accepted(r"best: (?P<n>\w+)", "best: Pâté.", "Pâté")
+    assert not accepted(r"best: (?P<n>\w+)", "best: Chaié", "Chai")
+    assert not accepted(r"(?P<n>\d{4}-\d\d-\d)", "2026-01-12", "2026-01-01", '"date"')
 
 
 def test_a_finding_quotes_the_sentence():
@@ -120,6 +186,8 @@ def test_other_numbers_are_those_that_a_reader_sees():
 
     assert others("1. [A](v2.md) <!-- 3 -->\n2. <img width=4 src=a.png>") == []
     assert others("a|b\n-|-\nx|1,5\n\n    -2\n\n<div>\n٣</div>") == [("1,5", 5), ("-2", 7), ("٣", 10)]
+    assert others("See[^a].\n\n[^a]: 912%") == [("912", 5)]
+    assert others("We took 8<i hidden>3</i>0") == [("830", 3)]
 
 
 def test_values_in_a_table_and_from_an_input():

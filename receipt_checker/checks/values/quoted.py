@@ -1,11 +1,10 @@
 """Figures that are quoted in prose."""
 
-import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
+from receipt_checker.checks.values.figures import Figure, Span, figure, numbers_in
 from receipt_checker.errors import BadData
 from receipt_checker.findings import Findings
 from receipt_checker.formats.grid import Grid
@@ -19,23 +18,8 @@ from receipt_checker.values import brief, show
 if TYPE_CHECKING:
     from receipt_checker.patterns.matching import Match
 
-Span = tuple[int, int]
-
 WRONG_VALUE = "wrong_value"
 _UNCHECKED = "unchecked_number"
-# A hyphen or a point that follows a word or another number is punctuation.
-_NUMBER = re.compile(
-    r"(?:(?<![\w%)-])[-\u2212](?:[^\w\s.,()-](?=\d))?)?(?:(?<![\w.%)])\.)?"
-    r"(?:(?<!\w)\d{1,3}(?: \d{3}(?!\d))++|\d++)(?:[.,'\u2019]\d++)*+(?:[eE][-+]?\d++\b)?"
-)
-_CURRENCY_AFTER_SIGN = re.compile(r"(?<=^[-\u2212])[^\w\s.,()-]")
-
-
-class _Figure(NamedTuple):
-    """One place where a column's value is quoted."""
-
-    span: Span
-    text: str
 
 
 class Quoted:
@@ -58,55 +42,52 @@ class Quoted:
 
     def inspect(self, prose: Prose, expected: dict[str, Any] | None) -> Findings:
         findings = Findings()
-        numbers = [found.span() for found in _NUMBER.finditer(prose.text)]
-        figures: dict[str, list[_Figure]] = {name: [] for name in self._columns}
+        numbers = numbers_in(prose.text)
+        figures: dict[str, list[Figure]] = {name: [] for name in self._columns}
         covered: list[Span] = []
-        unmatched: set[str] = set()
+        # The columns that are given, or whose absence is already reported.
+        settled: set[str] = set()
         for source, pattern in self._patterns.items():
-            matches = list(pattern.finditer(prose.text))
-            if not matches:
-                message = f"nothing in the text matches {source}"
-                findings.add(Finding(WRONG_VALUE, message, expected=source))
-                unmatched.update(pattern.groupindex)
+            matches = [match for match in pattern.finditer(prose.text) if not self._is_punctuation(match)]
+            shown = [match for match in matches if _is_plainly_shown(prose, match)]
+            settled.update(name for match in shown for name in match.names if match.start(name) >= 0)
+            if not shown:
+                findings.add(_absence(prose, source, matches))
+                settled.update(pattern.groupindex)
             for match in matches:
-                covered.append(match.span())
+                spans = [match.span()]
                 for name in (name for name in pattern.groupindex if match.start(name) >= 0):
-                    figures[name].append(self._figure(prose.text, match, name, numbers))
-                    covered.append(figures[name][-1].span)
+                    figures[name].append(figure(pattern, match, name, self._columns[name].type, numbers))
+                    spans.append(figures[name][-1].span)
+                # A match that is partly hidden shows a reader other words than it vouches for.
+                if len(set(prose.asides[slice(*match.span())])) < 2:
+                    covered += spans
         for name in figures:
             may_be_absent = self._columns[name].nullable and (expected is None or expected[name] is None)
-            if not (figures[name] or name in unmatched or may_be_absent):
+            if not (name in settled or may_be_absent):
                 findings.add(Finding(WRONG_VALUE, f"the text gives no value for {name}"))
         self._compare(prose, figures, expected, findings)
         if self._refuses_others:
             _report_uncovered(prose, numbers, covered, findings)
         return findings
 
-    def _figure(self, text: str, match: "Match", name: str, numbers: list[Span]) -> _Figure:
-        start, end = match.span(name)
-        if self._columns[name].type not in NUMERIC:
-            return _Figure((start, end), text[start:end])
-        # A match that starts or ends inside a number must not read 1,830 as 830, or -$5 as 5.
-        first, last = match.span()
-        if (
-            (number := _around(first, numbers))
-            and number[1] > start
-            and not re.search(r"\d", text[first:start])
-        ):
-            start = number[0]
-        if (number := _around(last, numbers)) and number[0] < end and not re.search(r"\d", text[end:last]):
-            end = number[1]
-        return _Figure((start, end), _CURRENCY_AFTER_SIGN.sub("", text[start:end]).rstrip(".,"))
+    def _is_punctuation(self, match: "Match") -> bool:
+        """`[\\d,]+ orders` also matches in "Overall, orders rose", which quotes nothing."""
+        groups = [(self._columns[name], match.group(name)) for name in match.names if match.start(name) >= 0]
+        return bool(groups) and all(
+            column.type in NUMERIC and text and not text.strip(".,") and text not in column.nulls
+            for column, text in groups
+        )
 
     def _compare(
         self,
         prose: Prose,
-        figures: dict[str, list[_Figure]],
+        figures: dict[str, list[Figure]],
         expected: dict[str, Any] | None,
         findings: Findings,
     ) -> None:
         texts = {
-            name: [None if figure.text in column.nulls else figure.text for figure in figures[name]]
+            name: [None if quote.text in column.nulls else quote.text for quote in figures[name]]
             for name, column in self._columns.items()
         }
         # Prose spells its numbers and dates as a table's cells do.
@@ -118,9 +99,9 @@ class Quoted:
             check_range(values, column, faults.__setitem__)
             sound = (value for index, value in enumerate(values) if index not in faults)
             wanted = next(sound, None) if expected is None else expected[name]
-            for index, (figure, value) in enumerate(zip(figures[name], values, strict=True)):
+            for index, (quote, value) in enumerate(zip(figures[name], values, strict=True)):
                 if index in faults:
-                    problem, value = f"is {show(figure.text)}, which {faults[index]}", figure.text
+                    problem, value = f"is {show(quote.text)}, which {faults[index]}", quote.text
                 elif matching.agree(column, value, wanted):
                     continue
                 elif expected is None:
@@ -128,14 +109,25 @@ class Quoted:
                 else:
                     problem = hints.difference(prose, column, value, wanted)
                 if findings.wants(WRONG_VALUE):
-                    finding = _in_sentence(WRONG_VALUE, f"{name} {problem}", prose, figure.span)
+                    finding = _in_sentence(WRONG_VALUE, f"{name} {problem}", prose, quote.span)
                     findings.add(replace(finding, expected=brief(wanted), observed=brief(value)))
 
 
-def _around(offset: int, spans: list[Span]) -> Span | None:
-    """The span that has characters on both sides of `offset`."""
-    index = bisect_right(spans, (offset, 0)) - 1
-    return spans[index] if index >= 0 and spans[index][1] > offset else None
+def _is_plainly_shown(prose: Prose, match: "Match") -> bool:
+    start, end = match.span()
+    # An aside beside a digit could part it from the rest of its number.
+    if start and prose.text[start : start + 1].isdigit():
+        start -= 1
+    if prose.text[end - 1 : end].isdigit():
+        end += 1
+    return 1 not in prose.asides[start:end]
+
+
+def _absence(prose: Prose, source: str, matches: list["Match"]) -> Finding:
+    if not matches:
+        return Finding(WRONG_VALUE, f"nothing in the text matches {source}", expected=source)
+    problem = f"what matches {source} is struck out, or not shown to every reader: say it in plain text"
+    return replace(_in_sentence(WRONG_VALUE, problem, prose, matches[0].span()), expected=source)
 
 
 def _report_uncovered(prose: Prose, numbers: list[Span], covered: list[Span], findings: Findings) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from receipt_checker.engine.change import Change
+from receipt_checker.engine.change import Change, Occasion
 from receipt_checker.engine.landing import FAILS_AFTER_LANDING, Landing
 from receipt_checker.engine.lifetimes import Landed
 from receipt_checker.engine.selection import Scope, select
@@ -14,10 +14,12 @@ from receipt_checker.results import Finding, Result, block
 from receipt_checker.tasks import units
 from receipt_checker.tasks.plan import Plan
 from receipt_checker.tasks.runner import Judged
+from receipt_checker.tasks.task import Lifetime
 from receipt_checker.trust.boundary import Trust
 
 _REDO = "Merge {base} into this branch, and redo the work on what that brings."
 _MERGE = "It would pass with {moved} as {base} has it. Merge {base} into this branch."
+_UNJUDGED = "that file would take an edit which task {task} has not judged"
 
 
 class MovedBase:
@@ -35,7 +37,8 @@ class MovedBase:
         """The judgements, and a block for each artifact that only the base has and the change would fail."""
         if not self._is_behind():
             return judged, []
-        by_unit, blocks = {_unit(item.plan): item for item in judged}, []
+        by_unit = {_unit(item.plan): item for item in judged}
+        blocks = [] if scope is Scope.NAMED else list(self._unjudged(is_ours))
         for plan in self._plans(scope):
             own = by_unit.get(_unit(plan))
             if not (is_ours((own.plan if own else plan).paths[0]) and (moved := self._moved(plan, own))):
@@ -53,22 +56,50 @@ class MovedBase:
         return list(by_unit.values()), blocks
 
     def _is_behind(self) -> bool:
-        """Whether the base has gained anything that a task looks at."""
+        """Whether the base has gained anything that a task looks at, or that a rename could take to one."""
         trust, change = self._trust, self._change
         if trust.base is None or not change.tips or trust.base.commit in change.forks:
             return False
         starts = [trust.store.at(fork) for fork in change.forks] or [trust.store.at(None)]
         gained = {path for start in starts for path in trust.snapshot.differing(start)}
+        if self._may_follow_a_rename(gained):
+            return True
         named = [trust.rules.tasks[name] for name in change.named if name in trust.rules.tasks]
         return any(
             trust.rules.claiming(path) or trust.readers.of(path) or any(task.claim(path) for task in named)
             for path in gained & change.snapshot.differing(trust.snapshot)
         )
 
+    def _may_follow_a_rename(self, gained: set[str]) -> bool:
+        """Both sides have changed a path, and one of them no longer has it."""
+        sides = (self._trust.snapshot, self._change.snapshot)
+        contested = gained.intersection(self._change.unlanded)
+        return any(path not in side.entries for path in contested for side in sides)
+
+    @cached_property
+    def _carried(self) -> list[str]:
+        """Where the merge puts the branch's edits to files that the base has renamed.
+
+        A commit answers only for its own paths, and may know only their tasks.
+        """
+        if self._change.occasion is Occasion.COMMIT:
+            return []
+        return sorted(self._landing.merged.differing(self._trust.snapshot).difference(self._change.unlanded))
+
+    def _unjudged(self, is_ours: Callable[[str], bool]) -> Iterator[Result]:
+        """A task that judges changes is set off by the branch's own paths, which may all lie outside it."""
+        for task in self._trust.rules.tasks.values():
+            is_standing = task.judges_change and task.lifetime is not Lifetime.ONCE
+            if not is_standing or any(map(task.claim, self._change.unlanded)):
+                continue
+            if (path := next(filter(task.claim, self._carried), None)) and is_ours(path):
+                bare = block(FAILS_AFTER_LANDING, path, "", task.id)
+                yield self._failing(bare, path, _UNJUDGED.format(task=task.id))
+
     def _plans(self, scope: Scope) -> Iterator[Plan[BaseFiles]]:
         """What the change delivers or claims in the merged tree. A receipt alone delivers nothing."""
         change, merged = self._change, self._landing.merged
-        touched = [path for path in change.touched if not path.startswith(RECEIPTS_DIR)]
+        touched = [path for path in (*change.touched, *self._carried) if not path.startswith(RECEIPTS_DIR)]
         landing = change._replace(snapshot=merged, touched=touched, assigned=())
         landed = Landed(self._trust, landing)
         for plan in select(self._trust, landing, Scope.TOUCHED)[0]:

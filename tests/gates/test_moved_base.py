@@ -88,3 +88,26 @@ def test_nothing_is_merged_unless_the_base_has_moved_a_tasks_file(tmp_path, monk
         team.force(on_main)
     monkeypatch.delattr(merging, "merged")
     assert team.ci("request").status == 0
+
+
+ROWS_OF_A_DRAFT = "n\n" + "".join(f"{number}\n" for number in range(20))
+UNIQUE = 'kind = "rows"\ncolumns.n = "integer"\nkey = ["n"]'
+
+
+@pytest.mark.parametrize("renamed_on_main", [True, False])
+@pytest.mark.parametrize(("row", "reasons"), [("7\n", ["fails_after_landing"]), ("77\n", [])])
+def test_an_edit_is_judged_where_a_rename_takes_it(tmp_path, renamed_on_main, row, reasons):
+    task = manifest(UNIQUE, "out/*.csv", 'lifetime = "delivery"')
+    team = Team(tmp_path, {TASK: task, "draft.csv": ROWS_OF_A_DRAFT})
+    rename, edit = {"draft.csv": None, COPY: ROWS_OF_A_DRAFT}, {"draft.csv": ROWS_OF_A_DRAFT + row}
+    team.propose("late", edit if renamed_on_main else rename)
+    team.ship(rename if renamed_on_main else edit)
+    assert team.ci("late").reasons == reasons
+
+
+def test_a_rename_does_not_take_an_edit_past_a_task_that_judges_changes(tmp_path):
+    task = manifest('kind = "diff"\nadded_lack = ["TODO"]', "out/**", 'judge = "change"')
+    team = Team(tmp_path, {TASK: task, "draft.csv": ROWS_OF_A_DRAFT})
+    team.propose("late", {"draft.csv": ROWS_OF_A_DRAFT + "TODO\n"})
+    team.ship({"draft.csv": None, COPY: ROWS_OF_A_DRAFT})
+    assert team.ci("late").reasons == ["fails_after_landing"]

@@ -183,7 +183,7 @@ def test_reports_as_runners_write_them(encoding):
       <testcase classname="a" name="red">
         <error message="&#x1B;[31mboom\x1b[0m"><![CDATA[#x1B[1mat x]]></error></testcase>
       <testcase name="retried"><flakyFailure/></testcase>
-      <testcase name="todo"><failure/><skipped/></testcase>
+      <testcase name="todo"><failure/><skipped type="todo"/></testcase>
       <testcase name="off" status="notrun"/>
     </testsuite></testsuite></testsuites>"""
     assert [(case.id, case.state, case.detail.split()) for case in junit.parse(report.encode(encoding))] == [
@@ -245,3 +245,16 @@ def test_a_file_that_only_fails_to_load_on_the_old_code_proves_nothing(tmp_path)
     assert attempt(clone, files).reasons == ["tests_prove_nothing"]
     files["tests/test_new.py"] += "def test_it():\n    assert FIXED\n"
     assert attempt(clone, files).status == 0
+
+
+def test_a_skipped_subtest_does_not_hide_one_that_fails(tmp_path):
+    def report(marks):
+        others = cases("ok", "old", failing=["old"])
+        return f'<a>{others}<testcase name="sub">{marks}</testcase></a>'
+
+    skip = '<skipped type="pytest.skip"/>'
+    clone = reported(tmp_path, {"code": report(skip)})
+    for marks in (f"<error/>{skip}", f"{skip}<error/>"):
+        assert messages(attempt(clone, {"code": report(marks)})) == ["sub fails"]
+    hidden = {"code": report(f"{skip}<error/>"), "tests/filter": "sed 's/<error.>//'"}
+    assert attempt(clone, hidden).reasons == ["tests_changed"]

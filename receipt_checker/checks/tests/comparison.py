@@ -11,6 +11,7 @@ from receipt_checker.results import TESTS_CHANGED, Finding
 from receipt_checker.values import count
 
 _TEST_FAILED = "test_failed"
+_FAILS_AS_IT_WAS = "fails in the base's version of the tests, and not in the change's"
 _LACKING = "Tests that pass in the work tree may need something that git ignores, which the task can borrow."
 
 
@@ -100,13 +101,15 @@ def changed_tests(runs: Runs) -> Iterator[Finding]:
             yield _changed(name, "is gone")
         elif landing.skipped[name] and landing.ran[name] < max(base.ran[name], old.passed[name]):
             yield _changed(name, "is now skipped")
+        elif landing.skipped[name] and old.failed[name] > landing.failed[name]:
+            yield _changed(name, _FAILS_AS_IT_WAS)
         elif (
             old.passed[name] < min(landing.passed[name], base.ran[name]) and _function(name) not in renumbered
         ):
             yield _changed(name, "passes only as the change edited the tests")
     for name in (old.failed - landing.failed).keys() - base.listed.keys():
         if landing.listed[name]:
-            yield _changed(name, "fails in the base's version of the tests, and not in the change's")
+            yield _changed(name, _FAILS_AS_IT_WAS)
 
 
 def _renumbered(runs: Runs) -> set[str]:

@@ -70,6 +70,17 @@ class _Test:
         self.id = f"{attributes.get('classname', '')}::{attributes.get('name', '')}"
         self.state = SKIPPED if attributes.get("status") in _NOT_RUN else PASSED
         self.message = self.text = ""
+        self._is_excused = False
+
+    def skip(self, kind: str | None) -> None:
+        """Node lets a todo fail. Any other mark may be for only one of the test's subtests."""
+        self._is_excused |= kind == "todo"
+        if self._is_excused or self.state == PASSED:
+            self.state = SKIPPED
+
+    def fail(self, message: str) -> None:
+        if not self._is_excused and self.state != FAILED:
+            self.state, self.message = FAILED, message[:_KEPT]
 
 
 class _Reader:
@@ -88,10 +99,9 @@ class _Reader:
         elif self._open[-1:] == ["testcase"]:
             test = self.tests[-1]
             if name == "skipped":
-                test.state = SKIPPED
-            # A test that is expected to fail may have both marks.
-            elif name in ("failure", "error") and test.state == PASSED:
-                test.state, test.message = FAILED, attributes.get("message", "")[:_KEPT]
+                test.skip(attributes.get("type"))
+            elif name in ("failure", "error"):
+                test.fail(attributes.get("message", ""))
         self._open.append(name)
         self._suites.append(attributes.get("name", "")[:_NAME] if name == "testsuite" else "")
 

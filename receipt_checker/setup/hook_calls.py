@@ -6,9 +6,17 @@ import re
 _MAY_END_SCRIPT = re.compile(
     r"(?m)^[^#\n]*?(?:(?<!\|\| )\bexit\b(?! +[1-9])|\bexit +0|\bexec +[^\s<>\d]|\bset +\+e)"
 )
-_OPENS = re.compile(r"(?m)^[^#\n]*?(?:^|[\s;])(?:if|case)\s")
-_CLOSES = re.compile(r"(?m)^[^#\n]*?(?:^|[\s;])(?:fi|esac)\b")
-_NOT_SURELY_RUN = re.compile(r"(?:\]|/dev/null|&1) *&&|\|\||\b(?:if|then|else)\s|^\s*echo [^|]*$")
+_NO_CODE = re.compile(r"""(?m)\\.|'[^'\n]*'|"[^"\n]*"|(?:^|\s)#.*""")
+_COMMAND_STARTS = r"(?m)(?:^|[;&|({]|\b(?:then|else|do)\b)[ \t]*"
+# Each kind of block that may not run, or may have its status dropped: how it opens, and how it closes.
+_BLOCKS = (
+    (rf"{_COMMAND_STARTS}(?:if|case|for|while|until)\s", rf"{_COMMAND_STARTS}(?:fi|esac|done)\b"),
+    (r"\{", r"\}"),
+    # A pattern of a case closes a bracket that it never opened.
+    (r"(?m)\([ \t]*$", r"(?m)^[ \t]*\)"),
+)
+_NOT_SURELY_RUN = re.compile(r"(?:\]|/dev/null|&1) *&&|\|\||^\s*!|\$\([^)]*$|^\s*echo [^|]*$")
+_CONTINUED = re.compile(r"\\\r?\n|(?<=[&|]{2})[ \t]*\r?\n")
 _READS_INPUT = re.compile(r"(?m)^[^#\n]*\b(?:read|cat|git[ -]lfs)\b")
 _SWALLOWS_STATUS = re.compile(r"\|\|(?! *exit(?! 0))|(?<!\|)\|(?!\|)|(?<![&>])&(?![&>])")
 
@@ -21,16 +29,26 @@ def find(script: str, hook: str) -> re.Match[str] | None:
 
 def can_block(script: str, hook: str) -> bool:
     """Whether the text shows that the call is always reached, gets git's input and has its status heeded."""
+    script = _CONTINUED.sub(" ", script)
     if not (call := find(script, hook)):
         return False
     before = script[: call.start()]
     starved = hook == "pre-push" and _READS_INPUT.search(before) and not re.search(r"\|.*receipt|<", call[0])
-    return _is_reached(before, call) and not (starved or _SWALLOWS_STATUS.search(call["rest"]))
+    return _is_reached(before, call) and _is_heeded(script, call) and not starved
 
 
 def _is_reached(before: str, call: re.Match[str]) -> bool:
-    is_in_a_branch = len(_OPENS.findall(before)) > len(_CLOSES.findall(before))
-    return not (is_in_a_branch or _MAY_END_SCRIPT.search(before) or _NOT_SURELY_RUN.search(call["start"]))
+    code = _NO_CODE.sub("", before + call["start"])
+    is_in_a_block = any(
+        len(re.findall(opens, code)) > len(re.findall(closes, code)) for opens, closes in _BLOCKS
+    )
+    return not (is_in_a_block or _MAY_END_SCRIPT.search(before) or _NOT_SURELY_RUN.search(call["start"]))
+
+
+def _is_heeded(script: str, call: re.Match[str]) -> bool:
+    """Even `sh -e` goes on after a command fails before an `&&`."""
+    goes_on = _NO_CODE.sub("", script[call.end() :]).strip() and not re.search(r"\|\| *exit", call["rest"])
+    return not (_SWALLOWS_STATUS.search(call["rest"]) or ("&&" in call[0] and goes_on))
 
 
 def ends_script_on_failure(script: str, call: re.Match[str]) -> bool:

@@ -174,6 +174,17 @@ def test_a_line_added_to_husky_by_hand(clone, hook, script, counts):
         ("if test -e a; then CALL; fi", False),
         ("command -v uv >/dev/null && uv run CALL", False),
         ("set +e\nCALL\nlint", False),
+        ("CALL && echo ok\nlint", False),
+        ("CALL && echo ok || exit 1\nlint", True),
+        ("git diff --cached --name-only | grep -q js && CALL\nlint", False),
+        ("lint &&\n  CALL\nlint", False),
+        ("CALL \\\n  || true", False),
+        ("! CALL\nlint", False),
+        ("check() {\n  CALL\n}", False),
+        ("for file in $(ls); do\n  CALL\ndone", False),
+        ("(\n  CALL\n) | tee log", False),
+        ('say() { echo "${1}"; }\necho waiting for lint\nfor a in b; do lint; done\nCALL', True),
+        ('"$(git rev-parse --show-toplevel)"/bin/CALL', True),
     ],
 )
 def test_only_a_call_that_is_always_reached_and_heeded_counts(script, counts):

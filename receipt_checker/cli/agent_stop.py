@@ -4,6 +4,7 @@ import contextlib
 import os
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -35,6 +36,7 @@ class _Checked(NamedTuple):
     repo: Repo | None
     report: Report
     unmet: tuple[Task, ...] = ()
+    task_ids: frozenset[str] = frozenset()
 
 
 def stop(name: str | None, tasks: list[str]) -> int:
@@ -71,7 +73,15 @@ def _check_all(name: str, payload: dict[str, Any], assigned: list[str]) -> list[
         checked = [_check(project, assigned), _check(folders[0], [])]
     else:
         checked = [_check(folder, assigned) for folder in folders]
+        found = {name for item in checked for name in item.task_ids.intersection(assigned)}
+        checked = [_without_results_of(found - item.task_ids, item) for item in checked]
     return list(filter(_is_our_concern, checked)) or checked
+
+
+def _without_results_of(task_ids: set[str], item: _Checked) -> _Checked:
+    """An assigned task need be in only one of the repositories that are open."""
+    results = tuple(result for result in item.report.results if result.task not in task_ids)
+    return item._replace(report=replace(item.report, results=results))
 
 
 def _is_our_concern(item: _Checked) -> bool:
@@ -107,8 +117,9 @@ def _check(folder: Path, assigned: list[str]) -> _Checked:
             trust = for_checkout(store)
             report = check_work(trust, assigned)
             unmet = {result.task for result in report.results if not result.accepted}
+            tasks = trust.rules.tasks
             return _Checked(
-                repo, report, tuple(task for task in trust.rules.tasks.values() if task.id in unmet)
+                repo, report, tuple(tasks[name] for name in tasks if name in unmet), frozenset(tasks)
             )
     except NotARepository as error:
         return _Checked(None, Report(None, errors=(str(error),) if assigned else ()))

@@ -200,6 +200,17 @@ def test_another_repository_needs_a_base_only_if_it_has_tasks(clone, empty):
     assert "base branch" in stop(clone, "cursor", workspace_roots=roots)["followup_message"]
 
 
+def test_an_assigned_task_need_be_in_only_one_open_repository(clone, empty, monkeypatch):
+    empty.sneak()
+    roots = [str(empty.path), str(clone.path)]
+    monkeypatch.setenv("RECEIPT_CHECKER_TASK", "inventory")
+    assert "missing_artifact" in stop(clone, "cursor", workspace_roots=roots)["followup_message"]
+    clone.write({REPORT: RIGHT})
+    assert stop(clone, "cursor", workspace_roots=roots) == {}
+    monkeypatch.setenv("RECEIPT_CHECKER_TASK", "misspelt")
+    assert "unknown_task" in stop(clone, "cursor", workspace_roots=roots)["followup_message"]
+
+
 def test_no_receipt_is_asked_for_where_they_are_optional(clone):
     clone.land({TASK: 'receipts = "optional"\n' + INVENTORY})
     clone.sneak({REPORT: RIGHT})

@@ -1,5 +1,6 @@
 """Patterns mean what they mean to RE2, on both ways of matching them."""
 
+import itertools
 import random
 
 import pytest
@@ -81,6 +82,12 @@ def test_the_machine_does_not_read_ahead_again_for_each_match(monkeypatch):
     monkeypatch.setattr(matching, "_SECONDS", -60)
     monkeypatch.setattr(budget, "MAX_STEPS", 20_000)
     assert len(list(compile_pattern("<[^>]*>|<", "keep").finditer("<" * 500))) == 500
+
+
+def test_many_short_matches_do_not_use_up_the_time_for_backtracking(monkeypatch):
+    monkeypatch.setattr(matching.time, "process_time", itertools.count(step=1e-5).__next__)
+    monkeypatch.setattr(budget, "MAX_STEPS", 0)
+    assert len(list(compile_pattern(r"\d+", "keep").finditer("12 " * 50_000))) == 50_000
 
 
 # This can repeat nothing, so it never backtracks, whatever the speed of the computer.

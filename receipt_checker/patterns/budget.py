@@ -1,4 +1,4 @@
-"""How much work the slow machine may do. It is counted in steps, so that every computer gives one answer."""
+"""How much work the slow machine may do. It is counted in steps, which are the same on every computer."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -14,6 +14,8 @@ from receipt_checker.patterns.tree import END, START, Chain, Node, Repeat, child
 # Backtracking may take about as long as the machine would. It is the processor's time, so load costs none.
 _SECONDS = 0.0001
 _SECONDS_PER_CHARACTER = 2e-6
+# Starting a search and reading the clock cost more than a short match's characters are allowed.
+_SECONDS_PER_MATCH = 2e-5
 
 
 class Match(NamedTuple):
@@ -60,7 +62,7 @@ class Pattern:
                 began = time.process_time()
                 if not (found := self._backtracker.search(text, position, timeout=seconds)):
                     return
-                seconds -= time.process_time() - began
+                seconds += _SECONDS_PER_MATCH - (time.process_time() - began)
                 yield (marks := tuple(chain.from_iterable(found.regs)))
                 position = after(marks)
         if position <= len(text):

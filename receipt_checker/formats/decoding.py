@@ -19,6 +19,7 @@ _SIGNATURES = {
     b"PK\3\4": "a zip archive or a workbook",
     b"PAR1\x15": "Parquet",
     b"\xd0\xcf\x11\xe0": "an old Office document",
+    b"%PDF-": "a PDF document",
     b"\x89PNG": "a PNG picture",
     b"\xff\xd8\xff": "a JPEG picture",
     b"\x7fELF": "a program",

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from receipt_checker.errors import BadData, MissingExtra, OverLimit
 from receipt_checker.formats.document import Document
+from receipt_checker.formats.locations import spell
 from receipt_checker.formats.normal import members, normalise
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.limits import MAX_PARQUET_VALUES, MIB
@@ -45,7 +46,25 @@ def read(data: bytes, options: ReadOptions) -> Document:
         {name: reading.value(cell) for (name, reading), cell in zip(readings.items(), row, strict=True)}
         for row in fetched
     ]
-    return Document(normalise(rows), lambda wanted: {}, options)
+    return Document(_normalised(rows), lambda wanted: {}, options)
+
+
+def _normalised(rows: list[dict[str, Any]]) -> Any:
+    """The file has no lines, so an error names the row and the column."""
+    try:
+        return normalise(rows)
+    except BadData:
+        for index, row in enumerate(rows):
+            for name, cell in row.items():
+                try:
+                    normalise(cell)
+                except BadData as error:
+                    raise type(error)(f"at {spell((index, name))}, {error}{_advice(cell)}") from error
+        raise
+
+
+def _advice(cell: Any) -> str:
+    return ": write null for no value" if isinstance(cell, Decimal) else ""
 
 
 def write(value: Any, like: Document) -> bytes:
@@ -103,9 +122,16 @@ def _check_metadata(connection: Any, path: str, limit: int) -> None:
 
 def _check_names(connection: Any, path: str, columns: list[str]) -> None:
     """DuckDB gives a new name to a column whose own is taken."""
-    stored = {name for (name,) in connection.execute("select name from parquet_schema(?)", [path]).fetchall()}
-    if not stored.issuperset(columns):
-        raise BadData("a column has no name, or the name of another: give each its own")
+    _, *fields = connection.execute("select name, num_children from parquet_schema(?)", [path]).fetchall()
+    stored, nested = [], 0
+    for name, children in fields:
+        if nested:
+            nested -= 1
+        else:
+            stored.append(name)
+        nested += children or 0
+    if stored != columns:
+        raise BadData("a column has no name, or the name of another in any case: give each its own")
 
 
 def _check_size(table: Any, limit: int) -> None:

@@ -1,5 +1,6 @@
 """Every reader gives a verdict, and never a traceback."""
 
+import gzip
 import json
 
 import pytest
@@ -11,6 +12,7 @@ from receipt_checker.errors import BadData
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.values import same
 from tests.support.any_bytes import SEEDS, judge_and_render
+from tests.support.tools import run
 
 PIECES = [
     *"[]{}\",:;|-#&*!=\\'\n\r\t .e0",
@@ -40,6 +42,28 @@ def damaged(draw, seed):
 @given(data=st.data())
 def test_any_bytes_get_a_verdict(name, data):
     result = judge_and_render(name, data.draw(st.one_of(st.binary(), damaged(SEEDS[name]))))
+    assert result.accepted == (not result.reasons)
+
+
+ROWS = "kind = 'rows'\ncolumns.v = 'decimal'\n"
+PROSE = "kind = 'values'\ncolumns.n = 'decimal'\npatterns = ['(?P<n>[0-9,]+).* o']\nother_numbers = 'fail'"
+PAGE = b"~~1~~ 2 o[^a] ![3](b)\n\n<p hidden>4<sup>5</sup><!-- -->\n<td>6</p>\n\na|b\n-|-\n7|8\n\n[^a]: 9\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "check", "seed"),
+    [
+        ("a.csv.gz", ROWS, gzip.compress(SEEDS["csv"], mtime=0) * 2),
+        ("a.csv", ROWS + "read = { footer_rows = 1, strip = ['$'] }", b"k,v\nb,$1.50\nTotal,$1.50\n"),
+        ("a.yaml", ROWS + "read = { documents = true, tags = 'ignore' }", b"---\nv: !a 1\n...\n--- {v: 2}\n"),
+        ("a.md", PROSE, PAGE),
+        ("a.txt", PROSE, PAGE),
+    ],
+    ids=["gzip", "footer", "stream", "page", "prose"],
+)
+@given(data=st.data())
+def test_so_do_they_in_the_other_ways_to_read_a_file(path, check, seed, data):
+    result = run(check, data.draw(st.one_of(st.binary(), damaged(seed))), path)
     assert result.accepted == (not result.reasons)
 
 

@@ -16,6 +16,7 @@ from receipt_checker.results import Finding
 from receipt_checker.values import brief, count, show
 
 _WRONG = "wrong_text"
+_ONLY_PADDING = ' (only the padding differs, and the manifest has no ignore = ["padding"])'
 _PATTERNS = {"type": "array", "items": TEXT, "minItems": 1}
 
 
@@ -133,9 +134,12 @@ def _first_changed(observed: list[_Line], expected: list[_Line]) -> Iterator[Fin
             message = f"the text ends early, before the line {show(wanted.text)}"
             yield Finding(_WRONG, message, expected=brief(wanted.text), line=max(len(observed), 1))
         elif wanted is None:
-            yield _extra(seen)
+            is_padding = not any(line.compared.strip() for line in observed[len(expected) :])
+            yield _extra(seen, _ONLY_PADDING if is_padding else "")
         elif seen.compared != wanted.compared:
             message = f"line {seen.number} is {show(seen.text)}, but should be {show(wanted.text)}"
+            if seen.compared.strip() == wanted.compared.strip():
+                message += _ONLY_PADDING
             yield Finding(_WRONG, message, None, brief(wanted.text), brief(seen.text), line=seen.number)
         else:
             continue
@@ -170,5 +174,7 @@ def _surplus(lines: list[_Line], others: list[_Line]) -> Iterator[_Line]:
             yield line
 
 
-def _extra(line: _Line) -> Finding:
-    return Finding(_WRONG, f"extra line: {show(line.text)}", observed=brief(line.text), line=line.number)
+def _extra(line: _Line, hint: str = "") -> Finding:
+    return Finding(
+        _WRONG, f"extra line: {show(line.text)}{hint}", observed=brief(line.text), line=line.number
+    )

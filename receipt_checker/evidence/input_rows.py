@@ -1,5 +1,6 @@
 """An input as a table: the rows of its one file or of many, or a listing of them."""
 
+from receipt_checker import formats
 from receipt_checker.errors import BrokenSource
 from receipt_checker.evidence.inputs import PATH_COLUMN, Input
 from receipt_checker.evidence.sources import Sources, place_in
@@ -19,7 +20,7 @@ def documents(sources: Sources, name: str) -> dict[str, Document]:
     return sources.shared(
         ("inputs", name),
         source.path,
-        lambda: {path: _document(sources, source, path) for path in sources.files_of(source)},
+        lambda: {path: _document(sources, source, path) for path in _paths(sources, source)},
     )
 
 
@@ -32,6 +33,17 @@ def table_of(sources: Sources, name: str, at: Location | None, columns: Columns)
         return parts[0]
     joined = {title: [cell for part in parts for cell in part.columns[title]] for title in columns}
     return Table(joined, sum(part.length for part in parts))
+
+
+def _paths(sources: Sources, source: Input) -> list[str]:
+    """An empty file of no format, such as .gitkeep, is no table. Alone, it is still an error."""
+    paths = sources.files_of(source)
+    if source.listing or source.declared_format:
+        return paths
+    tables = [
+        path for path in paths if formats.format_of(path) or sources.file(path, source.from_change).size
+    ]
+    return tables or paths
 
 
 def _document(sources: Sources, source: Input, path: str) -> Document:

@@ -219,6 +219,14 @@ def test_text(options, right, wrong):
     assert reasons == [[]] * len(right) + [["wrong_text"]] * len(wrong)
 
 
+@pytest.mark.parametrize(
+    ("text", "is_padded"), [("a ", True), ("a\n\n", True), ("a\n\nb", False), ("b", False)]
+)
+def test_a_padded_text_names_the_option(text, is_padded):
+    (finding,) = run('kind = "text"\nequals = "a"', text, "a.txt").blocking
+    assert ("padding" in finding.message) == is_padded
+
+
 def test_text_takes_any_format_as_its_characters_unless_the_task_names_one():
     check = "kind = 'text'\ncontains = ['// note']"
     assert run(check, "// note\n{}").accepted
@@ -236,6 +244,7 @@ def test_text_takes_any_format_as_its_characters_unless_the_task_names_one():
         gzip.compress(b"a", mtime=0),
         workbook(S=[]),
         b"a\0b",
+        b"%PDF-1.4\n%\xe2\x81\n",
         bytes(range(255)),
         b"\x81\x01\x02",
     ],

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from receipt_checker import formats
+from receipt_checker import CannotCheck, formats
 from receipt_checker.errors import BadData, OverLimit
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.limits import MAX_PROSE
@@ -41,10 +41,13 @@ def test_parquet_is_exact_and_writes_back():
 
 
 def test_parquet_that_is_refused():
-    with pytest.raises(BadData, match="NaN is not a number"):
+    with pytest.raises(BadData, match=r"at \$\[0\]\.a, NaN is not a number: write null"):
         read(parquet("select 'nan'::double as a"), "parquet")
     with pytest.raises(BadData, match="name of another"):
         read(parquet("select 1 as first, 2 as other").replace(b"other", b"first"), "parquet")
+    twins = parquet("select 1 as first, 2 as other, {'first_1': 3} as nested")
+    with pytest.raises(BadData, match="name of another"):
+        read(twins.replace(b"other", b"first"), "parquet")
     with pytest.raises(OverLimit, match="values"):
         read(parquet("select true as a from range(10_000_001)"), "parquet")
     repeated = parquet("select repeat('a', 1000) as a from range(2000)")
@@ -56,20 +59,33 @@ def test_gzip_goes_around_any_format_and_is_told_by_the_name():
     check = 'kind = "rows"\ncolumns.a = "integer"\nexpect.rows = [{ a = 1 }]'
     csv = gzip.compress(b"a\n") + gzip.compress(b"1\n")
     assert run(check, csv, "a.CSV.GZ").accepted
+    assert run(check, csv + bytes(9000), "a.csv.gz").accepted
     assert run(check, csv, "a.gz", top='format = "csv"').accepted
     assert run(check, gzip.compress(workbook(S=[["a"], [1]])), "a.xlsx.gz").accepted
     for data, path in (
         (csv, "a.csv"),
         (b"a\n1\n", "a.csv.gz"),
         (csv[:-3], "a.csv.gz"),
+        (csv[:-8] + bytes(8), "a.csv.gz"),
         (csv + b"2\n", "a.csv.gz"),
     ):
         assert run(check, data, path).reasons == ["invalid_csv"]
 
 
+def test_an_empty_placeholder_in_a_folder_is_no_table():
+    check = 'kind = "rows"\ncolumns.a = "integer"\nexpect.input = "i"'
+    top = 'inputs.i.paths = ["i/*"]'
+    assert run(check, "a\n1\n", "a.csv", top, {"i/.gitkeep": "", "i/1.csv": "a\n1\n"}).accepted
+    for files in ({"i/.gitkeep": ""}, {"i/1.csv": "a\n1\n", "i/2.csv": ""}):
+        with pytest.raises(CannotCheck):
+            run(check, "a\n1\n", "a.csv", top, files)
+
+
 def test_a_gzip_bomb_is_over_the_limit():
     bomb = gzip.compress(b"0" * 2**24) * 600
     assert run('kind = "text"\nequals = ""', bomb, "a.gz").reasons == ["over_limit"]
+    with pytest.raises(OverLimit, match="end to end"):
+        read(gzip.compress(b"") * 100_001, "csv.gz")
 
 
 @pytest.mark.parametrize("path", ["a.parquet", "a.csv.gz"])

@@ -27,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("task", metavar="TASK", nargs="?", help="the task's id")
     parser.add_argument("--manifest", metavar="FILE", type=Path, help="probe this draft; needs no repository")
     parser.add_argument(
-        "--artifact", metavar="PATH", help="which artifact to damage; by default the first accepted"
+        "--artifact", metavar="PATH", help="which artifact to damage; by default the most complete one"
     )
     output.add_format(parser, output.TEXT_OR_JSON)
 

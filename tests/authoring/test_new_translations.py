@@ -102,6 +102,18 @@ def test_it_says_what_it_finds_on_disk_and_survives_a_new_key(empty):
     assert empty.cli("verify", "--manifest", TASK).status == 0
 
 
+def test_probe_takes_the_fullest_locale_and_a_gems_file_is_left_alone(empty):
+    english = LAYOUTS["rails"][2]
+    polish = RAILS.replace(", few: '%{count} dni', many", ", other")
+    empty.sneak({"c/en.yml": english, "c/af.yml": "af: {}", "c/pl.yml": polish})
+    empty.cli("new", "t", "--artifact", "c/*.yml", "--input", "c/en.yml")
+    mutations = empty.ask("probe", "t").json["mutations"]
+    assert {(item["artifact"], item["caught"]) for item in mutations} == {("c/pl.yml", True)}
+    empty.sneak({"c/devise.en.yml": "en: {devise: Hi}"})
+    assert empty.cli("verify", "--manifest", TASK).status == 0
+    assert empty.ask("lint").json["problems"] == []
+
+
 @pytest.mark.parametrize("extension", ["xlf", "xml", "properties", "txt"])
 def test_a_format_that_would_be_one_piece_of_text_is_refused(tmp_path, extension):
     folder = Clone(tmp_path)

@@ -105,16 +105,25 @@ def _failures(result: Result, ignored: Collection[str] = ()) -> list[str]:
     return list(dict.fromkeys(finding.code for check in failed for finding in check.findings))
 
 
+def _gaps(result: Result) -> int:
+    behind = (check for check in result.checks if any(item.code == "incomplete" for item in check.findings))
+    return sum(len(check.findings) + check.omitted for check in behind)
+
+
 def _accepted_plan(workspace: Workspace, task: Task, artifact: str | None) -> Plan[Files]:
-    rejected = []
+    """The first that is whole, or else the least behind: an empty locale has nothing to damage."""
+    rejected, behind = [], []
     for plan in workspace.plans(task):
         if artifact is None or artifact in plan.paths:
             result = workspace.runner.judge(plan).result
-            if not (
-                codes := _failures(result) or set(result.reasons) - {"unconfirmed", "invalid_confirmation"}
-            ):
+            if codes := _failures(result) or set(result.reasons) - {"unconfirmed", "invalid_confirmation"}:
+                rejected.append(f"{plan.paths[0]} has {', '.join(sorted(codes))}")
+            elif gaps := _gaps(result):
+                behind.append((gaps, plan))
+            else:
                 return plan
-            rejected.append(f"{plan.paths[0]} has {', '.join(sorted(codes))}")
+    if behind:
+        return min(behind, key=lambda pair: pair[0])[1]
     why = "; ".join(rejected[:3]) or f"{artifact} is not one of its artifacts"
     advice = "Put a right delivery at the artifact's path. It need not be committed."
     if task.lifetime is Lifetime.DELIVERY:

@@ -72,7 +72,7 @@ def _of_tree(subject: Subject, rule: Mirrored, at: Location, source: Any) -> Ite
         yield from subject.mutation(
             "drop_key", place, "it is dropped", _without(subject.value, place), _MIRROR
         )
-    for place in _plural_forms([(*at, *place) for place in messages], set(originals))[:1]:
+    for place in _plural_forms({(*at, *place): text for place, text in messages.items()}, set(originals))[:1]:
         fewer, remedy = _without(subject.value, place), "locale and plurals, in the mirror check"
         yield from subject.mutation("drop_plural_form", place, "it is dropped", fewer, remedy)
     if isinstance(find(subject.value, at), dict):
@@ -85,16 +85,18 @@ def _of_tree(subject: Subject, rule: Mirrored, at: Location, source: Any) -> Ite
         )
 
 
-def _plural_forms(places: list[Location], in_source: set[Location]) -> list[Location]:
-    """Forms that their language cannot do without: `few` where it has one, and otherwise `other`."""
+def _plural_forms(texts: dict[Location, str], in_source: set[Location]) -> list[Location]:
+    """Forms that their language cannot do without: `few` or `one` where it tells them apart, else `other`."""
 
     def of_form(form: str) -> Iterator[Location]:
-        for *parent, last in filter(None, places):
+        for *parent, last in filter(None, texts):
             stem = str(last).removesuffix(form)
-            if stem != last and stem[-1:] in ("", "_") and (*parent, f"{stem}other") in in_source:
-                yield (*parent, last)
+            place, general = (*parent, last), (*parent, f"{stem}other")
+            is_form = stem != last and stem[-1:] in ("", "_") and general in in_source
+            if is_form and (form != "one" or texts[place] != texts[general]):
+                yield place
 
-    return list(of_form("few")) or list(of_form("other"))
+    return list(of_form("few")) or list(of_form("one")) or list(of_form("other"))
 
 
 def _of_catalogue(subject: Subject, rule: Mirrored, source: Catalogue) -> Iterator[Mutation]:

@@ -170,11 +170,16 @@ class Typing:
         bad = sum(times[text] for text in dirty)
         return dirty if times.total() - bad >= max(2, 4 * bad - 4) else []
 
+    def _is_mixed(self, name: str) -> bool:
+        return any(map(is_number, self._table.cells(name))) and not self._fits(name, "decimal")
+
     def _remark(self, name: str, column: Column) -> None:
         if dirty := self._dirty(name):
             taken = "the column is compared as text" if column.type == "string" else "it counts as no value"
             if column.type in ("string", "decimal"):
                 self._draft.warn(f"{self._table.cell(name, dirty[0])}, which is no number, so {taken}")
+        if column.type == "string" and not dirty and self._is_mixed(name):
+            self._draft.warn(f"{name} mixes numbers with text, so all its values are compared as text")
         padded = (cell for cell in self._table.cells(name) if isinstance(cell, str) and cell != cell.strip())
         if column.type == "string" and (cell := next(filter(str.strip, padded), None)):
             where = self._table.place(self._table.cells(name).index(cell), name)
@@ -193,11 +198,6 @@ class Typing:
         if column.type == "string" and self._is_kept_as_text(name):
             where = self._table.cell(name, texts[0])
             self._draft.warn(f"{where}, stored as text, so it stays text; a --like with numbers changes that")
-        number = next(filter(is_number, self._table.cells(name)), None)
-        if column.type == "string" and number is not None and not self._dirty(name):
-            self._draft.warn(
-                f"{name} mixes numbers with text, so each of its values must be delivered as text"
-            )
         if column.type == "date" and (text := next(filterfalse(_ISO_DATE.match, texts), None)):
             where = self._table.cell(name, text)
             self._draft.warn(

@@ -88,6 +88,11 @@ def write(draft: Draft, request: Request, source: Source) -> None:
             f"The messages are under the key {root[0]}, and {template} does not say what replaces it.",
             "Write {locale} in the path, or a name such as de.yml.",
         )
+    if root and locale and f"/{locale}.y" in template and params.names_in(locale):
+        # Gems add files such as devise.de.yml, which translate other sources.
+        gems = template.replace(locale, "*.*")
+        others = [path for path in draft.top["exclude"] if not globs.matches(gems, path)]
+        draft.top["exclude"] = [*others, params.as_glob(gems, names)]
     read = {name: value for name, value in source.given.read.items() if name != "format"}
     options = {"format": source.given.read.get("format"), "at": spell(root) if root else None, "read": read}
     name = draft.add_input(source.given.path, source.given.name or "source", **options)

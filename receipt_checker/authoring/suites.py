@@ -94,9 +94,14 @@ def _pytest(files: Folder) -> Iterator[Suite]:
     }
     if any(globs.matches("src/*/__init__.py", path) for path in paths) and "src/__init__.py" not in paths:
         options["env"] = {"PYTHONPATH": "src"}
+    warning = ""
     if built := sorted(_built_modules(files)):
         options["borrow"] = built
-    yield Suite(["**"], options)
+        warning = (
+            f"it borrows {', '.join(built)}, which git ignores, so every clone and CI must have that. "
+            "Take out of borrow what the tests do not need"
+        )
+    yield Suite(["**"], options, warning)
 
 
 def _built_modules(files: Folder) -> Iterator[str]:

@@ -18,7 +18,8 @@ def test_the_rule_for_pytest_stops_wrong_code(tmp_path):
             "src/shop/__init__.py": "from . import _version",
         }
     )
-    assert clone.cli("new", "--tests").status == 0
+    done = clone.cli("new", "--tests")
+    assert (done.status, "it borrows src/shop/_version.py" in done.text) == (0, True)
     assert "0 errors, 0 warnings" in clone.cli("lint").out
     clone.git("add", "--all")
     clone.deliver({})

@@ -121,7 +121,9 @@ def _run(query: str, sources: Sources, columns: Columns, rows: Relation) -> Grid
         except (Refused, duckdb.DataError, duckdb.InvalidInputException, duckdb.BinderException) as error:
             cause = error.cause if isinstance(error, Unbound) else database.cause(error)
             as_expected = rows.kinds == _shape(query, sources, columns)[1]
-            if as_expected and _is_trusted_text(cause, query, sources, rows):
+            # A delivered column of another type can force a cast on an input, but not one that is written.
+            is_own = as_expected or _is_written_cast(cause, query, sources)
+            if is_own and _is_trusted_text(cause, query, sources, rows):
                 raise
             _refuse_broken_rule(query, sources, columns)
             raise _unusable(cause) from error
@@ -136,6 +138,13 @@ def _refuse_broken_rule(query: str, sources: Sources, columns: Columns) -> None:
 
 def _unusable(cause: str) -> BadData:
     return BadData(f"the rule cannot be computed on these values: {cause}")
+
+
+def _is_written_cast(cause: str, query: str, sources: Sources) -> bool:
+    found = re.search(r"when casting from source column (.+)", cause)
+    casts = syntax.of_type(database.outline(query, sources, with_artifact=True).tree, "OPERATOR_CAST")
+    operands = [cast["child"] for cast in casts if cast["child"]["type"] == "COLUMN_REF"]
+    return found is not None and found[1].lower() in syntax.column_names(operands)
 
 
 def _is_trusted_text(cause: str, query: str, sources: Sources, rows: Relation) -> bool:

@@ -198,6 +198,13 @@ def test_a_name_that_is_plainly_an_inputs_is_not_ambiguous(query):
     assert [reasons(query, rows, "x\na\n", "") for rows in ("p\na\n", "p\nb\n")] == [PASS, BROKEN]
 
 
+def test_a_written_cast_that_fails_on_an_input_is_the_tasks_fault_whatever_the_artifact_holds():
+    query = "from artifact a, t where t.x::integer = a.p"
+    with pytest.raises(CannotCheck, match="n/a"):
+        reasons(query, '[{"p": 1}]', "x\nn/a\n", columns="")
+    assert reasons(query, '[{"p": [1]}]', "x\n2\n", columns="") == INVALID
+
+
 def test_whole_rows_need_declared_columns():
     with pytest.raises(CannotCheck, match="must declare"):
         reasons("select 1 from (select distinct * from artifact) having count(*) < 2", "p\n1\n", columns="")

@@ -106,7 +106,9 @@ class _Page:
             self._add_words(" ")
         else:
             self._add_words(markdown_inline.shown(token), is_aside=token.type == "image")
-        self._line += 1 if token.type.endswith("break") else token.content.count("\n")
+        # A line break in a text token was written as &#10;, and is none in the file.
+        if token.type != "text":
+            self._line += 1 if token.type.endswith("break") else token.content.count("\n")
 
     def _add_html(self, source: str) -> None:
         position = 0

@@ -6,6 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from receipt_checker import CannotCheck
+from receipt_checker.checks.values.figures import figure, numbers_in
+from receipt_checker.patterns import compile_for_lines
 from tests.support.tools import run, workbook
 
 SMALL = st.integers(-2, 2)
@@ -140,6 +142,13 @@ def test_an_aside_has_to_agree_but_does_not_give_the_figure(aside):
     assert reasons("830 orders\n\n" + aside.format("912 orders")) == ["wrong_value"]
 
 
+def test_each_match_in_an_endless_number_reads_only_a_part_of_it():
+    text = "0" * 5000 + "830"
+    (match,) = (pattern := compile_for_lines("(?P<n>830)", "patterns")).finditer(text)
+    assert len(figure(pattern, match, "n", "decimal", numbers_in(text)).text) < 1000
+    assert quoted("(?P<n>830)", text).reasons == ["wrong_value"]
+
+
 def test_digits_that_are_shown_backwards_are_refused():
     assert quoted(r"(?P<n>\d+)", "\u202e830").reasons == ["invalid_text"]
 
@@ -186,6 +195,7 @@ def test_other_numbers_are_those_that_a_reader_sees():
 
     assert others("1. [A](v2.md) <!-- 3 -->\n2. <img width=4 src=a.png>") == []
     assert others("a|b\n-|-\nx|1,5\n\n    -2\n\n<div>\n٣</div>") == [("1,5", 5), ("-2", 7), ("٣", 10)]
+    assert others("a&#10;b 7") == [("7", 3)]
     assert others("See[^a].\n\n[^a]: 912%") == [("912", 5)]
     assert others("We took 8<i hidden>3</i>0") == [("830", 3)]
 

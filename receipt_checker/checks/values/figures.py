@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from typing import TYPE_CHECKING, NamedTuple
 
+from receipt_checker.limits import MAX_DIGITS
 from receipt_checker.tables.columns import NUMERIC
 
 if TYPE_CHECKING:
@@ -25,6 +26,8 @@ _ACCENTED = "\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u1e00-\u1eff"
 # What goes on past a match's edge. RE2's \w stops at an accent, in the middle of a word.
 _RUNS_ON = {"string": re.compile(rf"[{_ACCENTED}][a-zA-Z{_ACCENTED}]*"), "date": re.compile(r"\d+")}
 _LONGEST_WORD = 40
+# More than any number that can be read, so that many matches in one endless number stay cheap.
+_LONGEST_NUMBER = 5 * MAX_DIGITS
 
 
 class Figure(NamedTuple):
@@ -64,11 +67,11 @@ def _whole_number(pattern: "Pattern", match: "Match", name: str, numbers: list[S
     if number := _around(start, numbers):
         is_cut = number[0] < first and not re.search(r"\d", text[first:start])
         if is_cut or _is_skipped(pattern, match, name, (max(first, number[0]), start)):
-            start = number[0]
+            start = max(number[0], start - _LONGEST_NUMBER)
     if number := _around(end, numbers):
         is_cut = last < number[1] and not re.search(r"\d", text[end:last])
         if is_cut or _is_skipped(pattern, match, name, (end, min(last, number[1]))):
-            end = number[1]
+            end = min(number[1], end + _LONGEST_NUMBER)
     return start, end
 
 

@@ -2,13 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import zip_longest
 from typing import Any, ClassVar, NamedTuple
 
+from receipt_checker.errors import BadData
 from receipt_checker.evidence.check import INPUT_PATH, TEXT, Coverage, DocumentCheck, Needs
 from receipt_checker.evidence.sources import Sources
 from receipt_checker.findings import Findings
 from receipt_checker.formats.document import Document, line_at
+from receipt_checker.formats.invisible import without_idle
 from receipt_checker.formats.normal import compose
 from receipt_checker.formats.text_format import split_lines, uniform
 from receipt_checker.patterns import compile_for_lines
@@ -91,17 +94,31 @@ class Text(DocumentCheck):
                 findings = Findings(
                     (_first_lost if self.may_grow else _first_changed)(self._lines(text), expected)
                 )
-        if "padding" in self.ignore:
-            text = "\n".join(map(str.strip, text.split("\n")))
+        text = self._unpadded(text)
         for source, pattern in self.contains.items():
             if not pattern.search(text):
                 findings.add(Finding(_WRONG, f"nothing matches {source}", expected=source))
-        for source, pattern in self.lacks.items():
-            if found := pattern.search(text):
-                message = f"{show(found.group())} matches {source}, which is not allowed"
-                line = line_at(text, found.start())
-                findings.add(Finding(_WRONG, message, observed=brief(found.group()), line=line))
+        for finding in self._forbidden(text):
+            findings.add(finding)
         return findings
+
+    def _forbidden(self, text: str) -> Iterator[Finding]:
+        """The text is searched as written too, since a pattern may forbid an invisible character."""
+        readings = {"": text}
+        if self.lacks and (seen := without_idle(text)) != text:
+            with suppress(BadData):
+                seen = compose(seen)
+            readings[" once invisible characters are left out"] = self._unpadded(seen)
+        for source, pattern in self.lacks.items():
+            for how, reading in readings.items():
+                if found := pattern.search(reading):
+                    message = f"{show(found.group())} matches {source}{how}, which is not allowed"
+                    line = line_at(reading, found.start())
+                    yield Finding(_WRONG, message, observed=brief(found.group()), line=line)
+                    break
+
+    def _unpadded(self, text: str) -> str:
+        return "\n".join(map(str.strip, text.split("\n"))) if "padding" in self.ignore else text
 
     def _lines(self, text: str) -> list[_Line]:
         compared, first = text, 0

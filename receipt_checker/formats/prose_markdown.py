@@ -6,16 +6,12 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from receipt_checker.formats import markdown_inline, markdown_page
+from receipt_checker.formats.invisible import UNSEEN
 from receipt_checker.formats.text_format import split_lines
 
 # Strikethrough and footnotes, which CommonMark leaves as text. A footnote shows only if it is cited.
 ASIDE = re.compile(r"(?m)~~[^\s~][^~\n]*+(?<!\s)~~|(?<!\w)~[^\s~][^~\n]*+(?<!\s)~(?!\d)|^\[\^[^\]\n]++\]:.*")
 
-# Unicode's default ignorable code points.
-_UNSEEN = re.compile(
-    "[\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164"
-    "\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufff8\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
-)
 _OTHER_SPACE = re.compile("[\u00a0\u1680\u2000-\u200a\u202f\u205f]")
 # As in a browser, markup that is not finished takes the rest.
 _MARKUP = re.compile(
@@ -60,7 +56,7 @@ def pieces(source: str) -> list[Piece]:
 
 
 def _visible(text: str) -> str:
-    return text if text.isascii() else _OTHER_SPACE.sub(" ", _UNSEEN.sub("", text))
+    return _OTHER_SPACE.sub(" ", UNSEEN.sub("", text))
 
 
 class _Page:

@@ -10,7 +10,9 @@ from receipt_checker.formats.invisible import UNSEEN
 from receipt_checker.formats.text_format import split_lines
 
 # Strikethrough and footnotes, which CommonMark leaves as text. A footnote shows only if it is cited.
-ASIDE = re.compile(r"(?m)~~[^\s~][^~\n]*+(?<!\s)~~|(?<!\w)~[^\s~][^~\n]*+(?<!\s)~(?!\d)|^\[\^[^\]\n]++\]:.*")
+ASIDE = re.compile(
+    r"~~[^\s~](?:[^~\n]|~(?!~))*+(?<!\s)~~|(?<!\w)~[^\s~][^~\n]*+(?<!\s)~(?!\d)|(?<!\S)\[\^[^\[\]\n]++\]:.*"
+)
 
 _OTHER_SPACE = re.compile("[\u00a0\u1680\u2000-\u200a\u202f\u205f]")
 # As in a browser, markup that is not finished takes the rest.
@@ -20,7 +22,7 @@ _MARKUP = re.compile(
 )
 _ASIDE_TAG = re.compile(
     "s|del|strike|bdo|script|style|template|title|dialog|datalist|select|textarea|rp|svg"
-    "|audio|video|canvas|object|iframe|noscript|noembed|noframes"
+    "|audio|video|canvas|meter|progress|mphantom|object|iframe|noscript|noembed|noframes"
 )
 _BREAKING_TAG = re.compile(
     "br|hr|p|div|pre|h[1-6]|li|[oud]l|d[dt]|table|tr|caption|blockquote|center|details|summary"
@@ -69,7 +71,7 @@ class _Page:
         self._in_pre = False
         self._space: Piece | None = None
         self._changes_height = False
-        # The element that started an aside, once for each of its name that is open.
+        # The open elements that make an aside, and those inside that have the name of the last.
         self._aside: list[str] = []
 
     def add_block(self, token: Any) -> None:
@@ -136,7 +138,9 @@ class _Page:
         if closes:
             if name in self._aside[-1:]:
                 self._aside.pop()
-        elif name in self._aside[-1:] or (not self._aside and _starts_aside(tag, name)):
+        elif name == "svg" and _is_empty(tag):
+            return
+        elif name in self._aside[-1:] or (self._aside[-1:] != ["svg"] and _starts_aside(tag, name)):
             self._aside.append(name)
         if _BREAKING_TAG.fullmatch(name):
             self._end_line()
@@ -170,4 +174,13 @@ class _Page:
 
 
 def _starts_aside(tag: str, name: str) -> bool:
-    return bool(_ASIDE_TAG.fullmatch(name)) or (markdown_page.hides(tag) and not markdown_page.is_void(name))
+    if _ASIDE_TAG.fullmatch(name):
+        return True
+    # A browser needs no space before an attribute that follows a slash or a quoted value.
+    spaced = re.sub(r"""(=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))|/""", r"\1 ", tag)
+    return markdown_page.hides(spaced) and not markdown_page.is_void(name)
+
+
+def _is_empty(tag: str) -> bool:
+    """The slash of <svg width=1/> is a part of the value, and closes nothing."""
+    return bool(re.fullmatch(r"""<\w++(?:\s++[\w:-]++=(?:"[^"]*+"|'[^']*+'))*+\s*+/>""", tag))

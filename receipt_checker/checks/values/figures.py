@@ -13,15 +13,15 @@ if TYPE_CHECKING:
 Span = tuple[int, int]
 
 _MINUS = "[-\u2010-\u2013\u2212\ufe63\uff0d]"
-_CURRENCY = r"(?:[A-Z]{1,3}(?=\$))?[^\w\s.,()-]"
+_CURRENCY = r"(?:[A-Z]{1,3}(?=\$))?[^\w\s.,()>-]"
 _FRACTION = "[\u00bc-\u00be\u2150-\u215e]"
 # A hyphen or a point that follows a word or another number is punctuation.
 _NUMBER = re.compile(
-    rf"(?:(?<![\w%)-]){_MINUS}(?:{_CURRENCY}(?=\d))?)?(?:(?<![\w.%)])\.)?"
+    rf"(?:(?<![\w%)-]){_MINUS}(?:{_CURRENCY}(?:(?<=[$\u00a3\u00a5\u20ac]) )?(?=\d))?)?(?:(?<![\w.%)])\.)?"
     r"(?:(?<!\w)\d{1,3}(?: \d{3}(?!\d))++|\d++)(?:[.,'^_\u00b7\u066b\u066c\u2019\uff0c\uff0e]\d++)*+"
     rf"(?:[eE][-+]?\d++\b)?{_FRACTION}?|{_FRACTION}"
 )
-_SIGN = re.compile(rf"\A{_MINUS}(?:{_CURRENCY})?")
+_SIGN = re.compile(rf"\A{_MINUS}(?:{_CURRENCY} ?)?")
 _ACCENTED = "\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u1e00-\u1eff"
 # What goes on past a match's edge. RE2's \w stops at an accent, in the middle of a word.
 _RUNS_ON = {"string": re.compile(rf"[{_ACCENTED}][a-zA-Z{_ACCENTED}]*"), "date": re.compile(r"\d+")}
@@ -66,11 +66,18 @@ def _whole_number(pattern: "Pattern", match: "Match", name: str, numbers: list[S
     text, (start, end), (first, last) = match.text, match.span(name), match.span()
     if number := _around(start, numbers):
         is_cut = number[0] < first and not re.search(r"\d", text[first:start])
-        if is_cut or _is_skipped(pattern, match, name, (max(first, number[0]), start)):
+        parts = [(max(first, number[0]), start)]
+        # The pattern may spell out the $ of -$5, and still skip its sign.
+        if first <= number[0] and re.match(_MINUS, text[number[0]]):
+            parts.append((number[0], number[0] + 1))
+        if is_cut or any(_is_skipped(pattern, match, name, part) for part in parts):
             start = max(number[0], start - _LONGEST_NUMBER)
     if number := _around(end, numbers):
         is_cut = last < number[1] and not re.search(r"\d", text[end:last])
-        if is_cut or _is_skipped(pattern, match, name, (end, min(last, number[1]))):
+        # Likewise it may spell out the point of 5.25, and skip the digits.
+        stop = min(last, number[1])
+        parts = [(end, stop), (end + 1, stop)] if end + 1 < stop else [(end, stop)]
+        if is_cut or any(_is_skipped(pattern, match, name, part) for part in parts):
             end = min(number[1], end + _LONGEST_NUMBER)
     return start, end
 

@@ -1,11 +1,13 @@
 """An input as a table: the rows of its one file or of many, or a listing of them."""
 
+from contextlib import suppress
+
 from receipt_checker import formats
-from receipt_checker.errors import BrokenSource
+from receipt_checker.errors import BadData, BrokenSource
 from receipt_checker.evidence.inputs import PATH_COLUMN, Input
 from receipt_checker.evidence.sources import Sources, place_in
-from receipt_checker.formats import locations
-from receipt_checker.formats.decoding import Binary
+from receipt_checker.formats import locations, text_format
+from receipt_checker.formats.decoding import Binary, Undecodable
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.locations import Location
 from receipt_checker.tables import listings
@@ -38,12 +40,17 @@ def table_of(sources: Sources, name: str, at: Location | None, columns: Columns)
 def _paths(sources: Sources, source: Input) -> list[str]:
     """An empty file of no format, such as .gitkeep, is no table. Alone, it is still an error."""
     paths = sources.files_of(source)
-    if source.listing or source.declared_format:
+    if source.listing:
         return paths
-    tables = [
-        path for path in paths if formats.format_of(path) or sources.file(path, source.from_change).size
-    ]
-    return tables or paths
+    return [path for path in paths if not _is_placeholder(sources, source, path)] or paths
+
+
+def _is_placeholder(sources: Sources, source: Input, path: str) -> bool:
+    """Under a declared format any name may be a table's, so only a dot file is passed over."""
+    if formats.format_of(path) or (source.declared_format and not path.rpartition("/")[2].startswith(".")):
+        return False
+    file = sources.file(path, source.from_change)
+    return file.size <= len(b"\r\n") and not file.read().strip()
 
 
 def _document(sources: Sources, source: Input, path: str) -> Document:
@@ -60,8 +67,14 @@ def _text(sources: Sources, source: Input, path: str) -> str:
         return sources.text(source, path)
     except BrokenSource as error:
         # A picture in a folder of sources has no lines, and must not stop the task.
-        if source.many and isinstance(error.__cause__, Binary):
+        cause = error.__cause__
+        if source.many and isinstance(cause, Binary):
             return ""
+        # Nor must a stray byte. That file's lines still count, so that no rule overlooks them.
+        if source.many and isinstance(cause, Undecodable) and not source.options.encoding:
+            with suppress(BadData):
+                text = cause.data.decode(cause.encoding, "replace")
+                return str(text_format.read(text, source.options).text)
         raise
 
 

@@ -37,6 +37,13 @@ class Binary(BadData):
         return cls(f"it is a binary file{kind}, and not text")
 
 
+class Undecodable(BadData):
+    """Text with some bytes that its encoding does not have."""
+
+    data: bytes
+    encoding: str
+
+
 def decode(data: bytes, encoding: str | None) -> tuple[str, str | None]:
     """The text, and a remark if its encoding had to be inferred."""
     if data.startswith(tuple(_SIGNATURES)):
@@ -80,4 +87,6 @@ def _decode(data: bytes, encoding: str) -> str:
         offset = getattr(error, "start", 0)
         line = data.count(b"\n", 0, offset) + 1
         problem = f"byte {offset} is not {encoding} text: save the file as UTF-8"
-        raise BadData(f"{problem} ({settled_by('encoding')})", line) from error
+        fault = Undecodable(f"{problem} ({settled_by('encoding')})", line)
+        fault.data, fault.encoding = data, encoding
+        raise fault from error

@@ -7,16 +7,25 @@ from receipt_checker import globs
 from receipt_checker.engine.change import Change
 from receipt_checker.engine.landing import Landing
 from receipt_checker.errors import BrokenRules
+from receipt_checker.evidence.check import Role
+from receipt_checker.evidence.inputs import leaves_out
 from receipt_checker.git.snapshots import Snapshot
 from receipt_checker.receipts.names import Slot, parse_name
 from receipt_checker.results import Finding, Result, block
 from receipt_checker.tasks.manifest import task_id
+from receipt_checker.tasks.plan import Plan
 from receipt_checker.tasks.rulebook import is_manifest
 from receipt_checker.tasks.rules_file import nearest
 from receipt_checker.trust.boundary import Trust
 
 _FORBIDDEN = (
     "work that is marked as an agent's changes this file, which the policy forbids. Leave that edit out."
+)
+_TASK_FIRST = "The task has to be merged or pushed there first, without this file."
+_FILE_FIRST = (
+    "The task also reads this file as an input, so the file has to be merged or pushed there first, from a "
+    "branch that does not have the task. Then land the task alone, and last the receipt from "
+    "receipt-checker stage --all."
 )
 
 
@@ -91,13 +100,26 @@ def _unclaimed(trust: Trust, change: Change, paths: Iterable[str], landing: Land
         if path.startswith(globs.OWN_DIRS) or _has_task(trust, change, path):
             continue
         if draft := next(landing.drafts_claiming(path), None):
+            steps = _FILE_FIRST if _needs_first(trust, landing, draft.id, path) else _TASK_FIRST
             message = (
                 f"only {draft.path} claims this file, and that version of it is not {trust.where} yet. "
-                "The task has to be merged or pushed there first, without this file."
+                f"{steps}"
             )
             yield block("untrusted_manifest", path, message, draft.id)
         elif _lies_in(trust.rules.policy.require_task, path, change.snapshot):
             yield _no_task(path, trust, "a file")
+
+
+def _needs_first(trust: Trust, landing: Landing, task: str, path: str) -> bool:
+    """Whether one of the task's inputs would name no file without this one."""
+    plan = Plan(landing.rules, task, (path,))
+    patterns = (read.pattern for read in plan.reads if read.role is Role.INPUT)
+    return any(
+        globs.matches(pattern, path)
+        and not leaves_out(pattern, plan.task.claim(path))
+        and not any(globs.matches(pattern, other) for other in trust.snapshot.entries)
+        for pattern in patterns
+    )
 
 
 def _orphans(trust: Trust, change: Change, paths: Iterable[str]) -> Iterator[Result]:

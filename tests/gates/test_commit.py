@@ -155,6 +155,19 @@ def test_a_file_needs_a_landed_task(hooked):
     assert hooked.commit({"new.json": RIGHT}).blocked("untrusted_manifest")
 
 
+def test_a_new_file_that_its_task_reads_has_to_land_first(clone):
+    check = 'inputs.before.path = "log.md"\n[[check]]\nkind = "text"\nof = "before"\nmatch = "superset"'
+    task = {".receipt-checker/tasks/log.toml": f'version = 1\nartifacts = ["log.md"]\n{check}'}
+    clone.stage(task | {"log.md": "a\n"})
+    assert "Then land the task alone" in clone.cli("check").text
+    clone.git("reset", "--hard")
+    clone.land({"log.md": "a\n"})
+    clone.stage(task)
+    assert clone.cli("check").status == 0
+    clone.stage({"log.md": "a\nb\n"})
+    assert "without this file" in clone.cli("check").text
+
+
 def test_a_task_that_the_base_has_retired_is_not_an_unlanded_one(hooked):
     hooked.land({TASK: None})
     assert hooked.commit({REPORT: WRONG}).status == 0

@@ -159,9 +159,13 @@ def test_a_column_that_is_too_wide_for_sql_stops_no_query(author, query, value):
     assert author.judged([{"p": value * 2}]) == ["wrong_rows"]
 
 
-def test_such_a_column_is_never_compared_as_text(author):
+@pytest.mark.parametrize(
+    "query",
+    ["select min(p) from s", "select * from s order by 2", "from s", "select k from s where p::decimal > 0"],
+)
+def test_such_a_column_is_never_compared_as_text(author, query):
     author.write(TINY)
-    done = author.cli("new", "t", "--artifact", "a.json", "--input", "s.csv", "--sql", "select min(p) from s")
+    done = author.cli("new", "t", "--artifact", "a.json", "--input", "s.csv", "--sql", query)
     assert done.stopped('"p"::double')
 
 

@@ -22,6 +22,8 @@ from receipt_checker.tasks.plan import Plan
 from receipt_checker.tasks.rulebook import Rulebook
 
 _MOST_INSTANCES = 12
+# A star, or no select list at all, takes in columns that the query does not name.
+_EVERY_COLUMN = re.compile(r"(?is)(\bselect|\bdistinct|[,.])\s*\*|\bcolumns\s*\(|^(?!.*\bselect\b)")
 # What adding up in floating point loses, and what dividing does.
 SUM_ERROR, FLOAT_ERROR = Decimal("1e-12"), Decimal("1e-9")
 
@@ -129,11 +131,12 @@ def _nulls_as_text(column: Column) -> tuple[str, ...]:
 
 def _require_cast(source: Truth, name: str, query: str) -> None:
     """As text, 9e-34 would silently sort above 2e-31."""
-    uses = re.findall(rf'(?i)(\bas\s+"?)?(?<!\w){re.escape(name)}(?!\w)("?\s*::|"?\s+as\s+double)?', query)
-    if not all(map(any, uses)):
+    cast = r'"?(?:\s*::\s*|\s+as\s+)(?:double|float8)'
+    uses = re.findall(rf'(?i)(\bas\s+"?)?(?<!\w){re.escape(name)}(?!\w)({cast})?', query)
+    if not all(map(any, uses)) or _EVERY_COLUMN.search(query):
         raise CannotCheck(
             f"--sql: the column {name} of {source.table.path} has more digits than SQL keeps exact.",
-            f"Write {shapes.sql_name(name)}::double wherever the query uses it.",
+            f"Select columns by name, and write {shapes.sql_name(name)}::double wherever the query uses it.",
         )
 
 

@@ -14,6 +14,7 @@ def files_in(root):
     ("folder", "verdicts"),
     [
         ("translations", ["PASS"] * 4 + ["UNKNOWN"]),
+        ("references", ["PASS"]),
         ("column-nulls", ["PASS"]),
         ("time", ["PASS"] * 5),
     ],

@@ -4,14 +4,19 @@ import re
 from collections.abc import Sequence
 
 _DOUBLE = r"\{\{[^{}]+\}\}"
-_SINGLE = r"\{[^{}\s:!,]*(?:[:!][^{}\s]+)?\}"
+_SINGLE = r"\{[^{}\s:!,|\x22\x27]*(?:[:!][^{}\s]+)?\}"
 _RUBY = r"%<\w+>[0-9.]*[a-z]"
 _PRINTF = r"%(?:[0-9]+\$|\(\w+\))?[-+#]?[0-9]*(?:\.[0-9]+)?(?:ll?|z)?[sdifru@]"
 # In Rails, a message that is a symbol stands for the message with that key.
 _ALIAS = r"^:\w+(?:\.\w+)+$"
-_INLINE_TAGS = frozenset(("a", "b", "div", "em", "i", "p", "script", "span", "strong", "u"))
+# HTML's names, but for words such as <title>, which may stand for what a user types.
+_HTML = "a|b|div|em|h[1-6]|i|iframe|li|ol|p|script|span|strong|sub|sup|svg|textarea|u|ul"
+_NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]*"
+_WITH_ATTRIBUTE = r"\s+[A-Za-z-]+="
 _STRFTIME = re.compile(r"%-?[YyHImbB]")
 
+# Rails prints `%%{n}` as it is.
+ESCAPED_IN_RAILS = r"(?:^|[^%])%%\{"
 NESTING = r"\$t\([^,)]+"
 ICU = re.compile(r"(?<!\{)\{\s*\w+\s*,\s*(plural|select|selectordinal|number|date|time)\s*[,}]")
 USUAL = (_DOUBLE, r"[%$]?\{[A-Za-z0-9_]+\}", _RUBY, _PRINTF, NESTING, r"</[A-Za-z0-9]+>")
@@ -35,23 +40,25 @@ def _braces(texts: Sequence[str]) -> list[str]:
     signs = {sign for text in texts for sign in re.findall(f"([%$]?){_SINGLE}", re.sub(_DOUBLE, "", text))}
     # Where the source has a bare {n}, a sign before it is the translator's: Turkish writes %{n} for {n}%.
     sign = f"[{''.join(sorted(signs))}]?" if any(signs) else ""
-    patterns = [*double, sign + _SINGLE] if signs else double
-    return ["|".join(patterns)] if patterns else []
+    return [f"{_DOUBLE}|{sign}{_SINGLE}"] if signs else double
 
 
 def _tags(texts: Sequence[str]) -> list[str]:
-    """Tags open by known names only, since `<command>` is a word and `<ann@example.com>` an address."""
+    """A tag opens by a known name or with an attribute, since `<command>` may be a word."""
 
     def names(pattern: str) -> set[str]:
         return {name for text in texts for name in re.findall(pattern, text)}
 
-    paired = names(r"</([A-Za-z0-9]+)>")
-    single = names(r"<([A-Za-z0-9]+)(?:\s[^<>]*)?/>") | names(r"<(br|hr|img)\b")
+    paired = names(f"</({_NAME})>")
+    single = names(rf"<({_NAME})(?:\s[^<>]*)?/>") | names(r"<(br|hr|img)\b")
     if not (paired or single):
         return []
-    paired = {name for name in paired | _INLINE_TAGS if not name.isdigit()}
-    single = (single | {"br", "img"}) - paired
-    return [rf"<(?:{'|'.join(sorted(paired))})[\s/>]|<(?:{'|'.join(sorted(single))})\b|</\w+>|<[0-9]+>"]
+    paired |= names(f"<({_NAME}){_WITH_ATTRIBUTE}") - single
+    own = sorted(name for name in paired if not re.fullmatch(f"{_HTML}|[0-9]+", name))
+    opening = "|".join([f"(?i:{_HTML})", *own]).replace(".", r"\.")
+    alone = "|".join(sorted((single | {"br", "img"}) - paired)).replace(".", r"\.")
+    patterns = [rf"<(?:{opening})[\s/>]", *([rf"<(?:{alone})\b"] if alone else [])]
+    return ["|".join([*patterns, rf"</{_NAME}\s*>", "<[0-9]+>", f"<{_NAME}{_WITH_ATTRIBUTE}"])]
 
 
 def in_page(texts: Sequence[str]) -> list[str]:

@@ -75,7 +75,11 @@ def test_each_layout_needs_no_editing(tmp_path, layout):
         ("<b>Type</b> <command>", "<b>Tippe</b> <Befehl> <ann@example.com>", "<b>Tippe</b> <script>"),
         ("<a href='x'>See</a><br>", '<a\nhref="x">Sieh</a><br />', "<a href='x'>Sieh</a<br>"),
         ("Done: {n}%", "Bitti: %{n}", "Bitti: {n} {größe}"),
-        ("Hi %{name}", "Hallo %{name}", "Hallo %%{name}"),
+        ("<b>Go</b>", "<b>Los</b >", "<b>Los</b><SCRIPT>"),
+        ("<b>Go</b> <input name='q'>", "<b>Los</b> <input id=q>", "<b>Los</b>"),
+        ("<b>Go</b>", "<b>Los</b> <Titel>", "<b>Los</b><video src=x>"),
+        ("<my-link>Go</my-link>", "<my-link>Los</my-link>", "Los"),
+        ("{n}: {yes|no}", "{n}: {ja|nein}", "{{n}}: {ja|nein}"),
         (":form.update", ":form.update", ":formular.update"),
         ("More $t(b)", "Mehr davon", "Mehr $t(c)"),
     ],
@@ -88,6 +92,14 @@ def test_its_patterns_hold_tokens_and_leave_words_free(tmp_path, source, right, 
     assert "It accepts 1 of 1" in said
     assert "stage --all" in said
     folder.write({"de.json": json.dumps({"a": wrong, "b": "Auf"})})
+    assert folder.ask("verify", "--manifest", TASK).reasons == ["wrong_tokens"]
+
+
+def test_rails_takes_a_doubled_percent_sign_for_an_escape(tmp_path):
+    folder = Clone(tmp_path)
+    folder.write({"en.yml": "en: {a: '%{n}% done'}", "tr.yml": "tr: {a: '%%%{n} bitti'}"})
+    assert "It accepts 1 of 1" in folder.cli("new", "t", "--artifact", "tr.yml", "--input", "en.yml").out
+    folder.write({"tr.yml": "tr: {a: '%%{n} bitti'}"})
     assert folder.ask("verify", "--manifest", TASK).reasons == ["wrong_tokens"]
 
 

@@ -130,11 +130,25 @@ def test_a_change_of_case_or_punctuation_is_no_translation():
     assert mirror("max_untranslated = 0.5", ["Open it"], ["open it ."]).reasons == ["untranslated"]
 
 
+def test_a_few_right_texts_may_differ_only_so():
+    assert mirror("max_untranslated = 0", ["Server URL", "Open"], ["Server-URL", "Auf"]).reasons == []
+
+
+@pytest.mark.parametrize(
+    ("source", "translation"), [("%1%", "%%1"), ("%n%", "%%n"), ("%{n}%", "%%{n}"), ("100%%", "100%%ig")]
+)
+def test_a_doubled_percent_sign_escapes_only_printf(source, translation):
+    assert mirror(r"keep = ['%[1ni]', '%\{n\}']", [source], [translation]).reasons == []
+
+
 @pytest.mark.parametrize(
     ("translation", "reasons"),
     [
         ("<i>x</i> <b>y %s</b>", []),
         ("<b><i>%%%s</i></b>", []),
+        ('<b title="a>b" id=\'"\'>x</b> <i>%s</i>', []),
+        ('<b id="x>x</b> <i>%s</i>', ["wrong_tokens"]),
+        ("<b id=\u201ex\u201c>x</b> <i>%s</i>", ["wrong_tokens"]),
         ("</b>x<b> <i>%s</i>", ["wrong_tokens"]),
         ("<b><i>%s</b></i>", ["wrong_tokens"]),
         ("<b x</b> <i>%s</i>", ["wrong_tokens"]),
@@ -158,6 +172,13 @@ def test_kept_tags_nest_and_a_doubled_percent_sign_is_no_placeholder(translation
         ("a $t(w.file_other)", "x $t(w.dir)", False),
         ("a $t(w.dir)", "x $t(w.katalog)", False),
         ("a $t(w.dir)", "x t(w.dir)", False),
+        ("a $t(w.dir)", "x $ T (w.katalog)", False),
+        ("a $t(w.dir)", "x $t(w.dir) $t(w.dir", False),
+        ("a $t(w.file_other)", "x t(w.file_many)", False),
+        ("a $t(w.dir)", 'x $t(w.dir) $t(none, {"a": "(b)"})', False),
+        ('a $t(w.file, {"count": 2})', 'x $t(w.file, {"count": 2)', False),
+        ('a $t(w.file, {"count": 2})', "x $t(w.file, {'count': {{n}} })", True),
+        ("a", 'x $t(w.file, {"context": "few"})', True),
         ("a $t(w.dir)", "x $t(w.katalog", False),
     ],
 )

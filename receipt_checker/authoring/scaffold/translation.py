@@ -126,9 +126,16 @@ def _options(draft: Draft, source: Source, locale: str | None) -> dict[str, Any]
     )
     if has_plurals and locale is None:
         draft.warn("the path names no locale, so plural forms are not held to one; write {locale} in it")
+    keep = placeholders.in_messages(texts, is_icu) + [placeholders.NESTING] * (is_icu and is_nesting)
+    if (
+        _locale_root(source)
+        and any("%{" in text for text in texts)
+        and not any("%%{" in text for text in texts)
+    ):
+        keep.append(placeholders.ESCAPED_IN_RAILS)
     return {
         "syntax": "icu" if is_icu else "i18next" if is_nesting else None,
-        "keep": placeholders.in_messages(texts, is_icu) + [placeholders.NESTING] * (is_icu and is_nesting),
+        "keep": keep,
         "locale": locale if has_plurals else None,
         "plurals": plurals if locale else None,
         "max_untranslated": _HALF,

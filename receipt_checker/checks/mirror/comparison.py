@@ -1,6 +1,6 @@
 """One translation beside its source, and all that is wrong with it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -92,19 +92,25 @@ class Comparison:
     @cached_property
     def copied(self) -> dict[tuple[Key, str], bool]:
         """For each part that has words, whether it is as the source has it."""
+        alike = self._compared(_letters)
+        # A few texts that differ so little are right, as German's Server-URL is. Most of them cannot be.
+        is_mostly_alike = sum(alike.values()) * 2 > len(alike)
+        return self._compared(str) if any(alike.values()) and not is_mostly_alike else alike
+
+    def _compared(self, reduced: Callable[[str], str]) -> dict[tuple[Key, str], bool]:
         found: dict[tuple[Key, str], bool] = {}
         for key, wanted, message in self._translated:
             parts = (*self._tokens.prose(wanted.original), *self._tokens.prose(wanted.general or ""))
-            if originals := set(map(_letters, parts)):
+            if originals := set(map(reduced, parts)):
                 found |= {
-                    (key, part): _letters(part) in originals for part in self._tokens.prose(message.value)
+                    (key, part): reduced(part) in originals for part in self._tokens.prose(message.value)
                 }
         return found
 
     def _flaw(self, wanted: Wanted, text: str) -> str | None:
         """What can be wrong with a message that has the right tokens."""
-        if self._tokens.has_disordered_tags(wanted, text):
-            return "does not open and close its tags in order"
+        if flaw := self._tokens.flaw_in_tags(wanted, text):
+            return flaw
         if self._is_gettext and text and _outer_breaks(text) != _outer_breaks(wanted.original):
             return "and its source do not both start, or both end, with \\n, so msgfmt refuses it"
         return None
@@ -199,7 +205,7 @@ def _outer_breaks(text: str) -> tuple[bool, bool]:
 
 
 def _letters(text: str) -> str:
-    """A change of case or punctuation is no translation."""
+    """The text without its case and punctuation."""
     return "".join(filter(str.isalpha, text)).casefold()
 
 

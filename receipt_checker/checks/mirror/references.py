@@ -1,14 +1,18 @@
 """i18next's `$t(key)`, by which one message takes in another."""
 
+import json
 import re
 from collections.abc import Container
 from typing import NamedTuple
 
 from receipt_checker.checks.mirror.plurals import CATEGORIES
 
-REFERENCE = re.compile(r"\$t\(([^,()]+)(,[^()]*)?\)")
+REFERENCE = re.compile(r"\$t\(([^,()]+)(,(?:[^()]|\([^()]*+\))*+)?\)")
 
 _FORM = re.compile(rf"_({'|'.join(CATEGORIES)})$")
+# What is left of a reference that lost its sign or its bracket, or was translated as words.
+_REMNANT = re.compile(r"(?i)\$\s*+t\s*+[(\uff08]|(?<![\w'\u2019-])t\(")
+_CONTEXT = re.compile(r"""["']context["']\s*:\s*["'](\w+)["']""")
 _OPTION = re.compile(r"""["'](\w+)["']\s*:""")
 
 
@@ -17,6 +21,7 @@ class Reference(NamedTuple):
 
     key: str
     options: frozenset[str]
+    context: str | None
 
     @property
     def stem(self) -> str:
@@ -24,7 +29,8 @@ class Reference(NamedTuple):
 
     def is_among(self, keys: Container[str]) -> bool:
         forms = CATEGORIES if "count" in self.options else ()
-        return self.key in keys or any(f"{self.key}_{form}" in keys for form in forms)
+        stems = [self.key, f"{self.key}_{self.context}"] if self.context else [self.key]
+        return any(stem in keys or any(f"{stem}_{form}" in keys for form in forms) for stem in stems)
 
     def __str__(self) -> str:
         return f"$t({', '.join([self.key, *sorted(self.options)])})"
@@ -47,12 +53,35 @@ def difference(original: str, text: str, keys: Container[str]) -> tuple[list[str
     ]
     rest = REFERENCE.sub("", text)
     lost = [reference for reference in dropped if added or _is_damaged(reference, rest)]
-    return list(map(str, lost)), list(map(str, added))
+    broken = [] if _broken(original) else _broken(text)
+    return list(map(str, lost)), [*map(str, added), *broken]
 
 
 def _references(text: str) -> list[Reference]:
-    found = REFERENCE.findall(text)
-    return [Reference(key.strip(), frozenset(_OPTION.findall(options))) for key, options in found]
+    return [
+        Reference(
+            key.strip(), frozenset(_OPTION.findall(options)), min(_CONTEXT.findall(options), default=None)
+        )
+        for key, options in REFERENCE.findall(text)
+    ]
+
+
+def _broken(text: str) -> list[str]:
+    """Those that i18next would show as they are, or without their options."""
+    unreadable = [match[0] for match in REFERENCE.finditer(text) if not _is_readable(match[2] or "")]
+    return unreadable + _REMNANT.findall(REFERENCE.sub("", text))
+
+
+def _is_readable(options: str) -> bool:
+    """i18next fills in the placeholders, and then reads JSON in either kind of quotes."""
+    if "{" not in options:
+        return True
+    filled = re.sub(r"\{\{[^{}]*+\}\}", "0", options[1:])
+    try:
+        json.JSONDecoder().raw_decode((filled if '"' in filled else filled.replace("'", '"')).strip())
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def _is_sound(reference: Reference, wanted: list[Reference], keys: Container[str]) -> bool:
@@ -65,5 +94,5 @@ def _is_sound(reference: Reference, wanted: list[Reference], keys: Container[str
 
 def _is_damaged(reference: Reference, rest: str) -> bool:
     """Whether a part of it is still in the text, so that it was not spelt out."""
-    is_plain_word = reference.key.isalpha()
-    return "$t" in rest or (f"({reference.key}" if is_plain_word else reference.key) in rest
+    opening = r"\(" if reference.key.isalpha() else ""
+    return "$t" in rest or bool(re.search(rf"{opening}{re.escape(reference.key)}(?![^\W_])", rest))

@@ -11,6 +11,8 @@ from receipt_checker.checks.mirror import icu, page, plurals, references, tags
 from receipt_checker.checks.mirror.messages import COUNT, Wanted
 
 _UNNUMBERED = re.compile(r"%[-+#0-9.]*[hlz]*[A-Za-z]")
+# Only printf is sure to read `%%` as a sign. Qt's `%%1` and `%%n`, and Polyglot's `%%{n}`, are filled in.
+_PRINTF = re.compile(r"%(?:[0-9]+\$|\(\w+\)|<\w+>)?[-+#0-9.]*[hlz]*[A-Za-mo-z@]")
 # gettext gives the count no fixed name.
 _GETTEXT_COUNT = re.compile(r"%.*[diu]$|(?i:count)|\b(n|num|number)\b")
 
@@ -56,9 +58,9 @@ class Tokens(NamedTuple):
         arguments = self._arguments(icu.arguments(wanted.original), icu.arguments(text))
         return Difference(arguments.lost + nearest.lost, arguments.added + nearest.added)
 
-    def has_disordered_tags(self, wanted: Wanted, text: str) -> bool:
+    def flaw_in_tags(self, wanted: Wanted, text: str) -> str | None:
         is_kept = "</" in text and any(token.startswith("</") for token in self.matches(text))
-        return is_kept and self.syntax != "markdown" and tags.are_disordered(wanted.original, text)
+        return tags.flaw(wanted.original, text) if is_kept and self.syntax != "markdown" else None
 
     def prose(self, text: str) -> list[str]:
         """The parts of a message that have words to translate: itself, or a page's blocks."""
@@ -121,17 +123,20 @@ def _matches(pattern: Any, text: str) -> tuple[str, ...]:
     tokens, end = [], 0
     for match in pattern.finditer(text):
         token, before = match.group(), text[end : match.start()]
-        # `%%s` prints itself, so it is another token than `%s`.
-        is_escaped = token.startswith("%") and (len(before) - len(before.rstrip("%"))) % 2
-        tokens.append(f"%{token}" if is_escaped and not token.endswith("%") else token)
         _, end = match.span()
+        is_escaped = (len(before) - len(before.rstrip("%"))) % 2 and _PRINTF.fullmatch(token)
+        if not is_escaped:
+            tokens.append(token)
+        elif not text[end : end + 1].isalpha():
+            # `%%s` prints itself, so it is another token than `%s`. In `100%%ig`, it only starts a word.
+            tokens.append(f"%{token}")
     return tuple(filter(None, tokens))
 
 
 def _unspaced(token: str) -> str:
     """To every library that uses double braces, `{{- name }}` is `{{-name}}`."""
     if token.startswith("<"):
-        return token.rstrip()
+        return "".join(token.split()) if token.startswith("</") else token.rstrip()
     if not (token.startswith("{{") and token.endswith("}}")):
         return token
     return re.sub(r"(?<!\w) | (?!\w)", "", " ".join(token.split()))

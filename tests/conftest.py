@@ -19,6 +19,8 @@ name = Tester
 email = tester@example.invalid
 [init]
 defaultBranch = main
+[core]
+fsync = none
 [gc]
 auto = 0
 [maintenance]
@@ -33,6 +35,9 @@ FOREIGN = ("GIT_", "GITHUB_", "CI_", "PRE_COMMIT", "CLAUDE", "CURSOR_", "CODEX_"
 def isolated(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     (home / "gitconfig").write_text(GIT_CONFIG)
+    # git's own template less its sample hooks, which thousands of repositories would each copy.
+    for folder in ("hooks", "info"):
+        (home / "template" / folder).mkdir(parents=True)
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith(FOREIGN) and name != "GIT_SSL_CAINFO"]:
             patch.delenv(name)
@@ -49,6 +54,7 @@ def isolated(tmp_path_factory):
             patch.delenv(name, raising=False)
         patch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("GIT_TEMPLATE_DIR", str(home / "template"))
         patch.setenv("GIT_EDITOR", "true")
         patch.setenv("GIT_CEILING_DIRECTORIES", str(home.parent))
         for name in ("XDG_CONFIG_HOME", "PRE_COMMIT_HOME", "PREK_HOME"):

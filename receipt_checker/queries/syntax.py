@@ -62,7 +62,9 @@ def nodes(tree: Any) -> Iterator[Node]:
     if isinstance(tree, dict):
         yield tree
     for child in children(tree):
-        yield from nodes(child)
+        # Most children are plain values, and a generator for each would double the cost.
+        if isinstance(child, dict | list):
+            yield from nodes(child)
 
 
 def of_type(tree: Any, *types: str) -> list[Node]:

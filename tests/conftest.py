@@ -63,10 +63,15 @@ def isolated(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session")
+def original(isolated, tmp_path_factory):
+    return land(tmp_path_factory.mktemp("original"), BASE)
+
+
 @pytest.fixture
-def clone(tmp_path):
+def clone(original, tmp_path):
     """On the branch `agent`, with the two worked examples on origin/main. No hook is installed."""
-    return land(tmp_path, BASE)
+    return original.copied_to(tmp_path)
 
 
 @pytest.fixture

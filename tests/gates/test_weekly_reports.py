@@ -1,5 +1,6 @@
 """The recipe "A report every week", as a data team would live with it."""
 
+import copy
 import hashlib
 import json
 
@@ -36,12 +37,19 @@ def reports(week, prices=PRICES, regions=REGIONS):
     return {f"reports/{region}/2026-W{week:02}.json": text(region) for region in regions}
 
 
-@pytest.fixture
-def team(tmp_path):
-    """The first week has landed, and prices have moved since."""
-    team = Team(tmp_path, {TASK: WEEKLY, **products(PRICES), **sales(1)})
+@pytest.fixture(scope="module")
+def first_week(tmp_path_factory):
+    team = Team(tmp_path_factory.mktemp("first-week"), {TASK: WEEKLY, **products(PRICES), **sales(1)})
     team.ship(reports(1))
     team.ship(products({"bolt": 9, "nut": 3}))
+    return team
+
+
+@pytest.fixture
+def team(first_week, tmp_path):
+    """The first week has landed, and prices have moved since."""
+    team = copy.copy(first_week)
+    team.clone = first_week.clone.copied_to(tmp_path)
     return team
 
 

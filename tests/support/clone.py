@@ -5,6 +5,7 @@ import io
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from decimal import Decimal
@@ -149,6 +150,14 @@ class Clone:
         path = self.path.parent / f"other{len(list(self.path.parent.iterdir()))}"
         self.git("clone", *options, self.remote.path.as_uri(), str(path))
         return Clone(path)
+
+    def copied_to(self, folder):
+        """A copy of this clone and its remote, which is far quicker than making them again."""
+        shutil.copytree(self.path.parent, folder, symlinks=True, dirs_exist_ok=True)
+        copy = Clone(folder / self.path.name)
+        copy.write({".git/config": copy.read(".git/config").replace(str(self.path.parent), str(folder))})
+        copy.git("update-index", "--refresh")
+        return copy
 
     def receipts(self, revision="HEAD"):
         return self.git("ls-tree", "-r", "-z", "--name-only", revision, ".receipts").split("\0")[:-1]

@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 
 from receipt_checker import globs
-from receipt_checker.patterns import budget, compile_pattern
+from receipt_checker.patterns import compile_pattern
+from receipt_checker.patterns.budget import Budget
 
 NAME = "[A-Za-z_][A-Za-z0-9_]*"
 
@@ -39,7 +40,7 @@ def bind(template: str, path: str, patterns: Mapping[str, str]) -> Values | None
         return None
     declared = "|".join(patterns)
     parts = re.split(rf"\{{({declared})\}}", globs.composed(template))
-    with budget.shared():
+    with Budget():
         return next(_bindings(parts, globs.composed(path), patterns, {}), None)
 
 

@@ -1,6 +1,7 @@
 """A change that delivers an artifact and edits its rules has to pass by the base's rules and by its own."""
 
 from dataclasses import replace
+from functools import cached_property
 
 from receipt_checker import globs
 from receipt_checker.engine import whole_change
@@ -46,7 +47,10 @@ class BothWays:
         self._trust = trust
         self._change = change
         self._landing = landing
-        self._landed = Landed(trust, change)
+
+    @cached_property
+    def _landed(self) -> Landed:
+        return Landed(self._trust, self._change)
 
     def amended(self, judged: Judged[BaseFiles]) -> Judged[BaseFiles]:
         plan, result, _ = judged

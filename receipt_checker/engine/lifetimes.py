@@ -115,7 +115,8 @@ def _altered(paths: Collection[str], before: Snapshot, after: Snapshot) -> set[s
 
 def _is_restyled(path: str, before: Snapshot, after: Snapshot) -> bool:
     """Whether a file differs only in its mode or, for a receipt, in what its binding leaves out."""
-    old, new = before.entries.get(path), after.entries.get(path)
+    old = before.entries.get(path)
+    new = old and after.entries.get(path)
     if not (old and new) or old == new or not all(mode.startswith("100") for mode, _ in (old, new)):
         return False
     if old[1] == new[1]:

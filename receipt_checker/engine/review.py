@@ -64,6 +64,8 @@ def review(
 
 def _edited_inputs(trust: Trust, change: Change, scope: Scope, judged: list[Judged[BaseFiles]]) -> set[str]:
     """An input can be bent in one request and used in the next, so an edit counts with nothing delivered."""
+    if not any(task.has_inputs_from_change for task in trust.rules.tasks.values()):
+        return set()
     used = {path for item in judged if item.bound for path in item.plan.changed_inputs(change.unlanded)}
     landed = ReceiptStore(trust.snapshot)
 

@@ -13,9 +13,10 @@ STRING = (
     r'|"(?:[^"\\\n]++|\\.)*+"?'
     r"|'[^'\n]*+'?"
 )
-_GAP = re.compile(r"(?:[\s,]++|#.*)*+")
-_KEY_PART = re.compile(rf"[ \t]*({STRING}|[\w-]+)[ \t]*(\.?)")
-_SCALAR = re.compile(rf"{STRING}|[^,\]}}#\n]+")
+# Every manifest loads this module, and only a fault needs these compiled.
+_GAP = r"(?:[\s,]++|#.*)*+"
+_KEY_PART = rf"[ \t]*({STRING}|[\w-]+)[ \t]*(\.?)"
+_SCALAR = rf"{STRING}|[^,\]}}#\n]+"
 
 
 def find_lines(text: str) -> dict[Location, int]:
@@ -45,8 +46,8 @@ class _Scanner:
         self._take(_GAP)
         return self._text[self._position : self._position + 1]
 
-    def _take(self, pattern: re.Pattern[str]) -> re.Match[str]:
-        match = pattern.match(self._text, self._position)
+    def _take(self, pattern: str) -> re.Match[str]:
+        match = re.compile(pattern).match(self._text, self._position)
         assert match, "the document was parsed, so its grammar holds"
         self._position = match.end()
         return match

@@ -19,9 +19,9 @@ _POINTER = _VERSION + rb"\r?\noid sha256:([0-9a-f]{64})\r?\nsize ([0-9]+)(?:\r?\
 
 def starts_like_pointer(blob: bytes) -> bool:
     start = blob[:MAX_POINTER]
-    return re.search(_VERSION, start) is not None and start.decode(errors="replace").lstrip().startswith(
-        ("version ", "ext-")
-    )
+    if b"version " not in start or not re.search(_VERSION, start):
+        return False
+    return start.decode(errors="replace").lstrip().startswith(("version ", "ext-"))
 
 
 def tracked_paths(repo: Repo, entries: Mapping[str, Entry], paths: Iterable[str]) -> set[str]:

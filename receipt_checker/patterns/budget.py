@@ -1,7 +1,5 @@
 """How much work the slow machine may do. It is counted in steps, which are the same on every computer."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
 
 from receipt_checker.errors import OverLimit
@@ -10,10 +8,19 @@ MAX_STEPS = 2_000_000
 
 
 class Budget:
-    """The steps that are left."""
+    """The steps that are left.
+
+    Every match inside its `with` block draws on it, so that many short texts cost no more than one long one.
+    """
 
     def __init__(self) -> None:
         self._left = MAX_STEPS
+
+    def __enter__(self) -> None:
+        self._token = _shared.set(self)
+
+    def __exit__(self, *exception: object) -> None:
+        _shared.reset(self._token)
 
     def spend(self, steps: int) -> None:
         self._left -= steps
@@ -26,13 +33,3 @@ _shared: ContextVar[Budget | None] = ContextVar("budget", default=None)
 
 def current() -> Budget:
     return _shared.get() or Budget()
-
-
-@contextmanager
-def shared() -> Iterator[None]:
-    """One budget for every match inside, so that many short texts cost no more than one long one."""
-    token = _shared.set(Budget())
-    try:
-        yield
-    finally:
-        _shared.reset(token)

@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import subprocess
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -44,6 +43,8 @@ def signer(message: bytes, signature: bytes, allowed_signers: bytes) -> str | No
 
 def each_line(allowed_signers: bytes) -> Iterator[Path]:
     """A file for each line. ssh-keygen stops at a key's first line, even one for another namespace."""
+    import tempfile
+
     with tempfile.TemporaryDirectory(prefix="receipt-checker-") as folder:
         for line in allowed_signers.removeprefix(b"\xef\xbb\xbf").splitlines():
             if line.strip() and not line.lstrip().startswith(b"#"):

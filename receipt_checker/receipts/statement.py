@@ -1,10 +1,8 @@
 """A receipt: an in-toto statement, and the binding that decides whether one is valid."""
 
 import json
-from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
-from typing import Any
+from typing import Any, Final
 
 from receipt_checker.errors import BadData
 from receipt_checker.files import BaseFiles, sha256
@@ -19,22 +17,20 @@ PREDICATE_TYPE = "urn:receipt-checker:receipt:v1"
 
 _PROSE = ("criterion", "evidence", "reason")
 _DELETED = {"deleted": True}
+_DECODER = json.JSONDecoder(object_pairs_hook=members, parse_float=Decimal)
+_CANONICAL = json.JSONEncoder(
+    sort_keys=True, separators=(",", ":"), default=lambda number: 0, check_circular=False
+)
 
 
-@dataclass(frozen=True)
 class Receipt:
     """A statement, and what it is for."""
 
-    slot: Slot
-    statement: dict[str, Any]
-
-    @cached_property
-    def binding(self) -> bytes:
-        return binding(self.statement)
-
-    @cached_property
-    def path(self) -> str:
-        return self.slot.name(sha256(self.binding), "json")
+    def __init__(self, slot: Slot, statement: dict[str, Any]) -> None:
+        self.slot: Final = slot
+        self.statement: Final = statement
+        self.binding: Final = binding(statement)
+        self.path: Final = slot.name(sha256(self.binding), "json")
 
     @property
     def subjects(self) -> list[tuple[str, str | None]]:
@@ -113,7 +109,7 @@ def binding(stated: dict[str, Any]) -> bytes:
         for check in stated["predicate"]["checks"]
     ]
     bound = {**stated, "predicate": {**stated["predicate"], "checks": checks}}
-    return json.dumps(bound, sort_keys=True, separators=(",", ":"), default=lambda number: 0).encode()
+    return _CANONICAL.encode(bound).encode()
 
 
 def load(data: bytes) -> dict[str, Any] | None:
@@ -141,7 +137,7 @@ def load_json(data: bytes) -> dict[str, Any] | None:
     if data.count(b"[") + data.count(b"{") > 500 and _too_deep(data):
         return None
     try:
-        value = json.loads(data, object_pairs_hook=members, parse_float=Decimal)
+        value = _DECODER.decode(data.decode(json.detect_encoding(data), "surrogatepass"))
     except (ValueError, ArithmeticError, BadData, RecursionError):
         return None
     return value if isinstance(value, dict) else None

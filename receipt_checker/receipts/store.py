@@ -30,13 +30,13 @@ class ReceiptStore:
     @cached_property
     def slots(self) -> dict[Slot, list[str]]:
         slots = defaultdict(list)
-        for path in self._files.paths(RECEIPTS_DIR):
+        for path in sorted(self._files.paths(RECEIPTS_DIR)):
             if path not in self._without and (slot := parse_name(path)):
                 slots[slot].append(path)
         return dict(slots)
 
     def names(self, slot: Slot, extension: str = "json") -> list[str]:
-        return sorted(path for path in self.slots.get(slot, ()) if path.endswith(extension))
+        return [path for path in self.slots.get(slot, ()) if path.endswith(extension)]
 
     def read(self, path: str) -> bytes:
         """Empty if it cannot be a receipt, which then counts as any damaged one does."""
@@ -68,10 +68,11 @@ class ReceiptStore:
         """
         slots = [Slot(plan.task.id, path) for path in (*plan.paths, None)]
         unnamed, found = set(files), []
-        for receipt in (receipt for slot in slots for receipt in self.well_formed(slot)):
-            if not files.isdisjoint(receipt.subjects):
-                unnamed.difference_update(receipt.subjects)
-                found.append(receipt.path)
+        for slot in filter(self.slots.__contains__, slots):
+            for receipt in self.well_formed(slot):
+                if not files.isdisjoint(subjects := receipt.subjects):
+                    unnamed.difference_update(subjects)
+                    found.append(receipt.path)
         return [] if unnamed else found
 
     def closing(self, task_id: str) -> list[str]:

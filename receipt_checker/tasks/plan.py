@@ -45,9 +45,12 @@ class Plan(Generic[F]):
         """All that it reads besides its artifacts. A broken schema counts as far as it can be read."""
         if self.values is None:
             return ()
-        sources = self.sources(cache=self.rules.cache)
-        shared = sources.once(("reads", self.task), lambda: tuple(self._list_reads(sources)))
-        if any(step.check.needs.earlier for step in self.task.steps):
+        if self.paths and not self.values:
+            shared = self._whole.reads
+        else:
+            sources = self.sources(cache=self.rules.cache)
+            shared = sources.once(("reads", self.task), lambda: tuple(self._list_reads(sources)))
+        if self.task.reads_earlier:
             return (*shared, *(Read(path, Role.EARLIER) for path in self.paths))
         return shared
 
@@ -58,8 +61,9 @@ class Plan(Generic[F]):
 
     def changed_inputs(self, changed: Collection[str]) -> list[str]:
         """Those of these paths that its inputs read from the change. Under a glob, a deleted one counts."""
-        found = [pattern for pattern in self._from_change if pattern in changed]
-        for pattern in filter(globs.is_glob, self._from_change):
+        patterns = self._from_change
+        found = [pattern for pattern in patterns if pattern in changed]
+        for pattern in filter(globs.is_glob, patterns):
             matching = (path for path in changed if globs.matches(pattern, path))
             found += (path for path in matching if not leaves_out(pattern, self.task.claim(path)))
         return found
@@ -68,8 +72,10 @@ class Plan(Generic[F]):
         """Whether it reads any of these paths from the change."""
         return any(path in changed for path in self.paths) or bool(self.changed_inputs(changed))
 
-    @cached_property
+    @property
     def _from_change(self) -> list[str]:
+        if not self.task.has_inputs_from_change:
+            return []
         return [
             pattern for source in self.inputs.values() if source.from_change for pattern in source.patterns
         ]
@@ -98,7 +104,9 @@ class Plan(Generic[F]):
 
     @property
     def _whole(self) -> "Plan[F]":
-        plan: Plan[F] = self.rules.cache.setdefault(("whole", self.task), Plan(self.rules, self.task.id))
+        if (key := ("whole", self.task)) not in self.rules.cache:
+            self.rules.cache[key] = Plan(self.rules, self.task.id)
+        plan: Plan[F] = self.rules.cache[key]
         return plan
 
     def files(self, sources: Sources) -> list[Read]:

@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Generic, NamedTuple
 
 from receipt_checker.errors import ContentMissing, OverLimit
-from receipt_checker.evidence.check import Role
+from receipt_checker.evidence.check import Read, Role
 from receipt_checker.evidence.host import Host
 from receipt_checker.evidence.sources import Artifact, Confirmer, Sources, nobody
 from receipt_checker.files import Files, Overlay
 from receipt_checker.findings import Findings, Outcome
 from receipt_checker.formats import locations
-from receipt_checker.patterns import budget
+from receipt_checker.patterns.budget import Budget
 from receipt_checker.results import NOT_EVALUATED, CheckResult, Finding, Result, Verdict
 from receipt_checker.tasks.delivery import CONTENT_MISSING, Delivery, changed_file, receive
 from receipt_checker.tasks.edit_marks import edit_marks
@@ -112,12 +112,16 @@ class Runner:
         deferred: list[Step],
         sources: Sources,
     ) -> Iterator[CheckResult]:
-        task, paths = plan.task, plan.paths
+        task = plan.task
+        seen = {
+            view: view.of(delivered, sources)
+            for view in task.views
+            if task.together or any(view.takes_in(path, sources.params) for path in plan.paths)
+        }
         stopper = None if first.verdict is Verdict.PASS or first.deferred else first.id
         for step in task.steps:
-            if not (task.together or any(step.view.takes_in(path, sources.params) for path in paths)):
+            if (artifacts := seen.get(step.view)) is None:
                 continue
-            artifacts = step.view.of(delivered, sources)
             if stopper:
                 reason = f"not evaluated, since the {stopper} check did not pass"
                 outcome = Outcome.unknown(NOT_EVALUATED, reason)
@@ -145,7 +149,7 @@ class Runner:
         if not artifacts and (pattern := step.view.viewpoint.artifact):
             return Outcome.failed("missing_artifact", f"no file matches {sources.fill(pattern)}")
         try:
-            with budget.shared():
+            with Budget():
                 return step.check.run(artifacts, step.view.narrowed(sources))
         except OverLimit as error:
             return Outcome.failed("over_limit", error.message)
@@ -174,10 +178,13 @@ class Runner:
 
 
 def _bound(plan: Plan[Files], sources: Sources) -> tuple[Bound, ...]:
+    reads = plan.files(sources)
+    return sources.shared("bound", reads, lambda: _with_digests(reads, sources))
+
+
+def _with_digests(reads: list[Read], sources: Sources) -> tuple[Bound, ...]:
     # A signers file is left out: a new signer would make every receipt stale for nothing.
-    files = {
-        (read.pattern, read.from_change) for read in plan.files(sources) if read.role is not Role.SIGNERS
-    }
+    files = {(read.pattern, read.from_change) for read in reads if read.role is not Role.SIGNERS}
     return tuple(
         Bound(path, "change" if from_change else "base", sources.digest(path, from_change))
         for path, from_change in sorted(files)
@@ -185,13 +192,16 @@ def _bound(plan: Plan[Files], sources: Sources) -> tuple[Bound, ...]:
 
 
 def _check_result(step: Step, outcome: Outcome, artifacts: list[Artifact], sources: Sources) -> CheckResult:
-    labels = (step.id, sources.fill(step.criterion), sources.fill(step.check.evidence))
     if outcome.verdict is Verdict.PASS:
         # A thousand right artifacts share one.
-        return sources.once((step.id, outcome), lambda: _from_outcome(*labels, outcome))
+        return sources.once((step.id, outcome), lambda: _from_outcome(*_labels(step, sources), outcome))
     if outcome.verdict is Verdict.FAIL and not sources.judges_change:
         outcome = outcome._replace(findings=_located(outcome.findings, artifacts))
-    return _from_outcome(*labels, outcome, step.unknown_allowed)
+    return _from_outcome(*_labels(step, sources), outcome, step.unknown_allowed)
+
+
+def _labels(step: Step, sources: Sources) -> tuple[str, str, str]:
+    return step.id, sources.fill(step.criterion), sources.fill(step.check.evidence)
 
 
 def _needs_only_digests(step: Step) -> bool:

@@ -1,7 +1,6 @@
 """A task, as its manifest describes it."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -77,9 +76,10 @@ class Task:
 
     def values_in(self, path: str) -> Values | None:
         """The parameters of a claimed path, or None if it is misnamed or costs too much to match."""
-        with suppress(OverLimit):
+        try:
             return self.bind(path)
-        return None
+        except OverLimit:
+            return None
 
     def bind(self, path: str) -> Values | None:
         """As `values_in`, but raises OverLimit."""
@@ -105,6 +105,15 @@ class Task:
     @cached_property
     def parses(self) -> bool:
         return any(step.check.needs.reads != "bytes" for step in self.steps)
+
+    @cached_property
+    def reads_earlier(self) -> bool:
+        """Whether a check compares an artifact with its version on the base."""
+        return any(step.check.needs.earlier for step in self.steps)
+
+    @cached_property
+    def has_inputs_from_change(self) -> bool:
+        return any(source.from_change for source in self.inputs.values())
 
     @cached_property
     def runs_code(self) -> bool:

@@ -92,15 +92,23 @@ class PluralKeys(NamedTuple):
         self, stem: Key, texts: dict[str, str], translated: Mapping[Key, Message], has_plain: bool
     ) -> dict[Key, Wanted]:
         """`has_plain` says that the stem itself holds a message, on which the singular falls back."""
-        forms = plurals.of_locale(self.locale, ordinal=not self.nested and stem[-1].endswith("_ordinal"))
+        is_ordinal = not self.nested and stem[-1].endswith("_ordinal")
+        forms = plurals.of_locale(self.locale, ordinal=is_ordinal)
         general = texts["other"]
         if self.nested and stem in translated and plurals.count(forms) == 1:
             return {stem: Wanted(general)}
+        if not is_ordinal and all(self._is_filled(stem, form, translated) for form in ("zero", "one")):
+            # Rails and i18next take `zero` for 0 in any language, which leaves French's `one` only 1.
+            forms = {form: numbers - {0} if form == "one" else numbers for form, numbers in forms.items()}
         wanted = {}
         for form, numbers in forms.items():
             required = bool(numbers) and not (has_plain and form == "one" and form not in texts)
             wanted[self._key(stem, form)] = Wanted(texts.get(form, general), required, general, numbers)
         return wanted
+
+    def _is_filled(self, stem: Key, form: str, translated: Mapping[Key, Message]) -> bool:
+        message = translated.get(self._key(stem, form))
+        return message is not None and isinstance(message.value, str) and bool(message.value.strip())
 
     def _groups(self, values: Mapping[Key, Any]) -> dict[Key, dict[str, str]]:
         groups: dict[Key, dict[str, str]] = defaultdict(dict)

@@ -130,6 +130,28 @@ def test_layouts(author, table):
     assert author.judged([row | {"more": 1} for row in rows(1, 2)]) == ["extra_column"]
 
 
+@pytest.mark.parametrize(
+    ("table", "length", "warning"),
+    [
+        ("k,kind,v a,crops,1 a,total,5 b,crops,2 b,total,8", 4, None),
+        ("kind,k,v crops,a,1 Total,a,5 crops,b,2 Total,b,8", 4, "as a row of data"),
+        ("k,kind,v a,partial,1 b,annular,5 c,hybrid,2 d,total,4", 4, "as a row of data"),
+        ("k,kind,v 2026,a,1 2026,b,5 2026,c,2 2026,Total,8", 3, "1 row of totals"),
+        ("k,kind,v 1,a,1 2,b,5 ,Total,7", 2, "1 row of totals"),
+    ],
+)
+def test_the_word_total_may_be_data(author, table, length, warning):
+    said = author.new({"in.csv": table.replace(" ", "\n")}, "--input", "in.csv")
+    assert warning in said if warning else "warning" not in said
+    header, *lines = (line.split(",") for line in table.split())
+    cells = ([int(cell) if cell.isdigit() else cell for cell in line] for line in lines[:length])
+    assert author.judged([dict(zip(header, row, strict=True)) for row in cells]) == []
+
+
+def test_cells_between_spaces_are_pointed_out(author):
+    assert "--read 'delimiter= '" in author.new({"in.csv": "k  v\na  1\nb 22\n"}, "--input", "in.csv")
+
+
 def test_numbers_that_a_workbook_stores_as_text_stay_text(author):
     said = author.new({"in.xlsx": workbook(A=[["k", "v"], ["a", "6"], ["b", "11"]])}, "--input", "in.xlsx")
     assert "stored as text" in said

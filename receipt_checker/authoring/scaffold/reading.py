@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -91,12 +92,20 @@ def _footer(table: Found) -> int:
     rows, end = list(zip(*table.own.values(), strict=True)), table.length
     while end > max(1, table.length - _MOST_FOOTNOTES) and _is_footnote(rows[end - 1], rows[: end - 1]):
         end -= 1
-    last = rows[end - 1]
-    is_labelled = any(isinstance(cell, str) and _TOTAL.fullmatch(cell) for cell in last)
-    may_be_totals = end > 3 and (filled(last) < len(last) or "total" in str(last).lower())
-    if end > 1 and (is_labelled or (may_be_totals and _adds_up(table, end))):
+    if end > 1 and _is_totals(table, rows[:end]):
         end -= 1
     return table.length - end
+
+
+def _is_totals(table: Found, rows: list[tuple[Any, ...]]) -> bool:
+    """Of the last row. "Total" is a category if rows above have it too, and may be one after other cells."""
+    *above, last = rows
+    labels = [index for index, cell in enumerate(last) if isinstance(cell, str) and _TOTAL.fullmatch(cell)]
+    own = [index for index in labels if all(row[index] != last[index] for row in above)]
+    if own and not filled(last[: own[0]]):
+        return True
+    may_be_totals = bool(own) if labels else filled(last) < len(last) or "total" in str(last).lower()
+    return may_be_totals and len(rows) > 3 and _adds_up(table, len(rows))
 
 
 def _is_footnote(row: tuple[Any, ...], above: list[tuple[Any, ...]]) -> bool:
@@ -127,12 +136,30 @@ def _question(draft: Draft, table: Found) -> None:
             f"After the file's name, pass --read header_row={line} if it names the columns, "
             f"or --read header_row={line - 1} if it is data.",
         )
-    for text in (text for text in table.texts(first) if _TOTAL.fullmatch(text) and not text.islower()):
-        draft.warn(f"{table.cell(first, text)}, which is taken as a row of data, and not as a total")
+    for name, text in _labels_in_data(table):
+        draft.warn(f"{table.cell(name, text)}, which is taken as a row of data, and not as a total")
+    if len(table.names) == 1 and "delimiter" not in table.read and _is_spaced(first, table.texts(first)):
+        draft.warn(f"{table.path} is taken as one column; --read 'delimiter= ' splits it at each space")
     if sum(map(spelling.is_number_text, table.names)) * 2 > len(table.names) and spelling.is_number_text(
         first
     ):
         draft.warn(f"the first row of {table.path} is taken as its header, though it has {show(first)}")
+
+
+def _labels_in_data(table: Found) -> Iterator[tuple[str, str]]:
+    """Each "Total" in the first column, or that only the last row has."""
+    first, *others = table.names
+    yield from ((first, text) for text in table.texts(first) if _TOTAL.fullmatch(text) and not text.islower())
+    for name in others:
+        *above, last = table.cells(name)
+        if isinstance(last, str) and _TOTAL.fullmatch(last) and last not in above:
+            yield name, last.strip()
+
+
+def _is_spaced(name: str, texts: Iterable[str]) -> bool:
+    """Whether every cell has as many words as the name, which has several."""
+    width = len(name.split())
+    return width > 1 and all(len(text.split()) == width for text in texts)
 
 
 def _second_header(table: Found) -> str | None:

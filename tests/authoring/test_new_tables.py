@@ -173,7 +173,11 @@ TINY = {"s.csv": "k,p\na,9e-60\nb,0.2\nc,\n"}
 
 
 @pytest.mark.parametrize(
-    ("query", "value"), [("select count(k) as p from s", 3), ("select min(p::double) as p from s", 9e-60)]
+    ("query", "value"),
+    [
+        ("select count(k) as p from s where k <> 'p' order by all", 3),
+        ("select min(p::double) as p from s", 9e-60),
+    ],
 )
 def test_a_column_that_is_too_wide_for_sql_stops_no_query(author, query, value):
     assert "for a lone object" in author.new(TINY, "--input", "s.csv", "--sql", query)
@@ -183,7 +187,13 @@ def test_a_column_that_is_too_wide_for_sql_stops_no_query(author, query, value):
 
 @pytest.mark.parametrize(
     "query",
-    ["select min(p) from s", "select * from s order by 2", "from s", "select k from s where p::decimal > 0"],
+    [
+        "select min(p) from s",
+        "select * from s order by 2",
+        "from s",
+        "select k from s where p::decimal > 0",
+        "select min(#2) from s",
+    ],
 )
 def test_such_a_column_is_never_compared_as_text(author, query):
     author.write(TINY)

@@ -82,7 +82,7 @@ def write_computed(
     for at, figures in objects.items():
         for figure in figures.values():
             if figure.relation.truth.name:
-                truths.declare(draft, figure.relation.truth, _query(figures))
+                truths.declare(draft, figure.relation.truth, [_query(figures)])
         draft.add_check(
             "These are computed as their names and the sample's values suggest.",
             "values",

@@ -35,7 +35,7 @@ def write(draft: Draft, request: Request) -> None:
     values = {name: value for source in inputs for name, value in (source.values or {}).items()}
     if request.queries:
         for source in inputs:
-            truths.declare(draft, source, " ".join(request.queries))
+            truths.declare(draft, source, request.queries)
     trusted = [truths.of_query(draft, request, query, values) for query in request.queries] or inputs
     _write_format(draft, request, sample, inputs)
     held = _held_in(draft, sample, trusted) if sample else [_held_alone(draft, request, trusted)]

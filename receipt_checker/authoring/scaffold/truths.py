@@ -1,14 +1,14 @@
 """Where the expected rows come from: an input, or a query over the inputs."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any, NamedTuple
 
 from receipt_checker import globs, params
 from receipt_checker.authoring import shapes
-from receipt_checker.authoring.scaffold import paths, reading, spelling
+from receipt_checker.authoring.scaffold import paths, reading, spelling, uses
 from receipt_checker.authoring.scaffold.columns import Typing
 from receipt_checker.authoring.scaffold.draft import Draft
 from receipt_checker.authoring.scaffold.found import Found
@@ -22,8 +22,6 @@ from receipt_checker.tasks.plan import Plan
 from receipt_checker.tasks.rulebook import Rulebook
 
 _MOST_INSTANCES = 12
-# A star, or no select list at all, takes in columns that the query does not name.
-_EVERY_COLUMN = re.compile(r"(?is)(\bselect|\bdistinct|[,.])\s*\*|\bcolumns\s*\(|^(?!.*\bselect\b)")
 # What adding up in floating point loses, and what dividing does.
 SUM_ERROR, FLOAT_ERROR = Decimal("1e-12"), Decimal("1e-9")
 
@@ -93,15 +91,14 @@ def _stacked(tables: list[Found]) -> Found:
     )
 
 
-def declare(draft: Draft, source: Truth, query: str) -> None:
+def declare(draft: Draft, source: Truth, queries: Sequence[str]) -> None:
     """Give an input the types that a query needs to compute with it."""
     options = draft.inputs[str(source.name)]
     # What is guessed of a column that the query does not name is worth no warning.
     aloud, silent = Typing(draft, source.table), Typing(Draft(""), source.table)
     if source.table.untyped and "columns" not in options:
-        typed = {
-            name: (aloud if name.lower() in query.lower() else silent).of(name) for name in source.table.names
-        }
+        text = " ".join(queries).lower()
+        typed = {name: (aloud if name.lower() in text else silent).of(name) for name in source.table.names}
         options["columns"] = {
             name: column._replace(relative_tolerance=None)
             for name, column in typed.items()
@@ -111,7 +108,7 @@ def declare(draft: Draft, source: Truth, query: str) -> None:
             if column.type in ("integer", "decimal") and _is_too_wide(
                 source.table.values(name, column) or []
             ):
-                _require_cast(source, name, query)
+                _require_cast(source, name, queries)
                 options["columns"][name] = column._replace(type="string", nulls=_nulls_as_text(column))
                 draft.warn(f"{name} has more digits than SQL keeps exact, so a query gets it as text")
 
@@ -129,11 +126,9 @@ def _nulls_as_text(column: Column) -> tuple[str, ...]:
     return tuple(dict.fromkeys(("", *column.nulls))) if column.nullable else ()
 
 
-def _require_cast(source: Truth, name: str, query: str) -> None:
+def _require_cast(source: Truth, name: str, queries: Sequence[str]) -> None:
     """As text, 9e-34 would silently sort above 2e-31."""
-    cast = r'"?(?:\s*::\s*|\s+as\s+)(?:double|float8)'
-    uses = re.findall(rf'(?i)(\bas\s+"?)?(?<!\w){re.escape(name)}(?!\w)({cast})?', query)
-    if not all(map(any, uses)) or _EVERY_COLUMN.search(query):
+    if any(uses.is_uncast(query, name) for query in queries):
         raise CannotCheck(
             f"--sql: the column {name} of {source.table.path} has more digits than SQL keeps exact.",
             f"Select columns by name, and write {shapes.sql_name(name)}::double wherever the query uses it.",

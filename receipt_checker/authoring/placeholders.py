@@ -6,6 +6,7 @@ from collections.abc import Sequence
 _DOUBLE = r"\{\{[^{}]+\}\}"
 _SINGLE = r"\{[^{}\s:!,|\x22\x27]*(?:[:!][^{}\s]+)?\}"
 _RUBY = r"%<\w+>[0-9.]*[a-z]"
+# Narrower than what printf takes, since it searches prose, where "50%off" is no placeholder.
 _PRINTF = r"%(?:[0-9]+\$|\(\w+\))?[-+#]?[0-9]*(?:\.[0-9]+)?(?:ll?|z)?[sdifru@]"
 # In Rails, a message that is a symbol stands for the message with that key.
 _ALIAS = r"^:\w+(?:\.\w+)+$"
@@ -25,22 +26,24 @@ IN_PAGES = (r"(?s)```.*?```|~~~.*?~~~", r"(?<!`)`[^`\n]+`", r"\]\([^)#]+", r"htt
 
 def in_messages(texts: Sequence[str], is_icu: bool) -> list[str]:
     """The patterns that these messages call for."""
-
-    def used(pattern: str, among: Sequence[str] = texts) -> list[str]:
-        return [pattern] if any(re.search(pattern, text) for text in among) else []
-
     # In a date's format, %d is the translator's to change.
-    printf = [] if any(map(_STRFTIME.search, texts)) and used(r"%\{") else used(_PRINTF)
-    return [*([] if is_icu else _braces(texts)), *used(_RUBY), *printf, *used(_ALIAS), *_tags(texts)]
+    printf = [] if any(map(_STRFTIME.search, texts)) and _used(r"%\{", texts) else _used(_PRINTF, texts)
+    braces = [] if is_icu else _braces(texts)
+    return [*braces, *_used(_RUBY, texts), *printf, *_used(_ALIAS, texts), *_tags(texts)]
+
+
+def _used(pattern: str, texts: Sequence[str]) -> list[str]:
+    return [pattern] if any(re.search(pattern, text) for text in texts) else []
 
 
 def _braces(texts: Sequence[str]) -> list[str]:
     """One pattern for all, so that the inside of {{name}} is not found again."""
-    double = [_DOUBLE] if any(re.search(_DOUBLE, text) for text in texts) else []
     signs = {sign for text in texts for sign in re.findall(f"([%$]?){_SINGLE}", re.sub(_DOUBLE, "", text))}
+    if not signs:
+        return _used(_DOUBLE, texts)
     # Where the source has a bare {n}, a sign before it is the translator's: Turkish writes %{n} for {n}%.
     sign = f"[{''.join(sorted(signs))}]?" if any(signs) else ""
-    return [f"{_DOUBLE}|{sign}{_SINGLE}"] if signs else double
+    return [f"{_DOUBLE}|{sign}{_SINGLE}"]
 
 
 def _tags(texts: Sequence[str]) -> list[str]:
@@ -56,6 +59,7 @@ def _tags(texts: Sequence[str]) -> list[str]:
     paired |= names(f"<({_NAME}){_WITH_ATTRIBUTE}") - single
     own = sorted(name for name in paired if not re.fullmatch(f"{_HTML}|[0-9]+", name))
     opening = "|".join([f"(?i:{_HTML})", *own]).replace(".", r"\.")
+    # A translation may not add these two, even where the source has neither.
     alone = "|".join(sorted((single | {"br", "img"}) - paired)).replace(".", r"\.")
     patterns = [rf"<(?:{opening})[\s/>]", *([rf"<(?:{alone})\b"] if alone else [])]
     return ["|".join([*patterns, rf"</{_NAME}\s*>", "<[0-9]+>", f"<{_NAME}{_WITH_ATTRIBUTE}"])]
@@ -63,5 +67,4 @@ def _tags(texts: Sequence[str]) -> list[str]:
 
 def in_page(texts: Sequence[str]) -> list[str]:
     """The start of a template's variable or shortcode, whose other words may be prose."""
-    pattern = r"\{\{[<%] */?[\w/-]+|\{% *\w+|\{\{ *[\w.]+ *\}\}"
-    return [pattern] if any(re.search(pattern, text) for text in texts) else []
+    return _used(r"\{\{[<%] */?[\w/-]+|\{% *\w+|\{\{ *[\w.]+ *\}\}", texts)

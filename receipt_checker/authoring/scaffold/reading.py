@@ -27,6 +27,12 @@ from receipt_checker.values import count, show
 _TOTAL = re.compile(r"(?i)\W*(grand |sub-?)?(total[se]?|totaal|sum|summe|gesamt|итого|合计|合計)\W*")
 _DELIMITED = ("csv", "tsv")
 _MOST_FOOTNOTES = 10
+# By how many `read` options could settle the fault: none, one or several.
+_ADVICE_BY_FLAGS = (
+    "Repair it, and try again.",
+    "Put that flag after the file's name.",
+    "Repair that row, or put one of those flags after the file's name.",
+)
 
 
 def parse(data: bytes, given: Given, **options: Any) -> Document:
@@ -44,11 +50,8 @@ def parse(data: bytes, given: Given, **options: Any) -> Document:
 
 def unreadable(given: Given, error: BadData) -> CannotCheck:
     where = f"{given.path}:{error.line}" if error.line else given.path
-    problem = re.sub(r"the manifest option read\.(\w+)", r"--read \1=...", str(error))
-    problem = re.sub(r"\bread\.(\w+)", r"--read \1=...", problem)
-    advice = "Put that flag after the file's name." if "--read" in problem else "Repair it, and try again."
-    if "if the file is misread" in problem:
-        advice = "Repair that row, or put one of those flags after the file's name."
+    problem, flags = re.subn(r"(?:the manifest option |\b)read\.(\w+)", r"--read \1=...", str(error))
+    advice = _ADVICE_BY_FLAGS[min(flags, 2)]
     if isinstance(error, NoTable):
         advice = "Only a translation, into another page, is drafted from prose. Write the task by hand."
     return CannotCheck(f"{where} cannot be read as {given.format}: {problem}", advice)

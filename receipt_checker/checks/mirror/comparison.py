@@ -99,13 +99,20 @@ class Comparison:
 
     def _compared(self, reduced: Callable[[str], str]) -> dict[tuple[Key, str], bool]:
         found: dict[tuple[Key, str], bool] = {}
-        for key, wanted, message in self._translated:
-            parts = (*self._tokens.prose(wanted.original), *self._tokens.prose(wanted.general or ""))
-            if originals := set(map(reduced, parts)):
-                found |= {
-                    (key, part): reduced(part) in originals for part in self._tokens.prose(message.value)
-                }
+        for key, theirs, ours in self._prose:
+            originals = set(map(reduced, theirs))
+            found |= {(key, part): reduced(part) in originals for part in ours}
         return found
+
+    @cached_property
+    def _prose(self) -> list[tuple[Key, list[str], list[str]]]:
+        """The source's parts and the translation's, for each message whose source has words."""
+        prose = self._tokens.prose
+        return [
+            (key, originals, prose(message.value))
+            for key, wanted, message in self._translated
+            if (originals := prose(wanted.original) + prose(wanted.general or ""))
+        ]
 
     def _flaw(self, wanted: Wanted, text: str) -> str | None:
         """What can be wrong with a message that has the right tokens."""

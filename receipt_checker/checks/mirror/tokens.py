@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 from receipt_checker.checks.mirror import icu, page, plurals, references, tags
 from receipt_checker.checks.mirror.messages import COUNT, Wanted
 
-_UNNUMBERED = re.compile(r"%[-+#0-9.]*[hlz]*[A-Za-z]")
+_FLAGS_AND_SIZE = r"[-+#0-9.]*[hlz]*"
+_UNNUMBERED = re.compile(rf"%{_FLAGS_AND_SIZE}[A-Za-z]")
 # Only printf is sure to read `%%` as a sign. Qt's `%%1` and `%%n`, and Polyglot's `%%{n}`, are filled in.
-_PRINTF = re.compile(r"%(?:[0-9]+\$|\(\w+\)|<\w+>)?[-+#0-9.]*[hlz]*[A-Za-mo-z@]")
+_PRINTF = re.compile(rf"%(?:[0-9]+\$|\(\w+\)|<\w+>)?{_FLAGS_AND_SIZE}[A-Za-mo-z@]")
 # gettext gives the count no fixed name.
 _GETTEXT_COUNT = re.compile(r"%.*[diu]$|(?i:count)|\b(n|num|number)\b")
 

@@ -1,6 +1,8 @@
 """Remove the receipts that are superseded or belong to nothing, and stage that."""
 
 import argparse
+import os
+from pathlib import Path
 
 from receipt_checker.actions.prune import prune
 from receipt_checker.cli import here, output
@@ -20,5 +22,10 @@ def run(args: argparse.Namespace) -> int:
     if args.format == "json":
         output.print_json({"removed": removed})
     else:
-        output.say([f"Removed {path}" for path in removed] or ["Nothing to prune."])
+        output.say([_removal(store.repo.root, path) for path in removed] or ["Nothing to prune."])
     return 0
+
+
+def _removal(root: Path, path: str) -> str:
+    is_kept = os.path.lexists(root / path)
+    return f"Removed {path}{' from the index. Its copy on disk is kept.' if is_kept else ''}"

@@ -124,5 +124,7 @@ def test_prune_never_destroys_a_confirmation_that_is_in_no_commit(clone, key):
     clone.git("restore", "--staged", PICK_LIST)
     assert (clone.ask("prune").json["removed"], clone.read(path)) == ([path], envelope)
     clone.git("add", path)
+    assert "Its copy on disk is kept" in clone.run("receipt-checker", "prune").out
+    clone.git("add", path)
     clone.write({path: None})
     assert (clone.ask("prune").json["removed"], clone.attempt("show", f":{path}").out) == ([], envelope)

@@ -167,6 +167,8 @@ class DocumentCheck(Check):
             merged.omitted += found.omitted
             for finding in found.shown:
                 merged.add(replace(finding, path=artifact.path))
-        unreadable = any(finding.code in (INVALID_ROWS, "over_limit") for finding in merged.shown)
         outcome = merged.outcome(self.passed)
-        return outcome._replace(ends_run=True) if unreadable else outcome
+        for finding in merged.shown:
+            if finding.code in (INVALID_ROWS, "over_limit"):
+                return outcome._replace(ends_run=True)
+        return outcome

@@ -30,8 +30,12 @@ def too_long(line: int | None = None) -> OverLimit:
 
 def check_numbers(text: str, line: int | None = None) -> None:
     """`text` is one number."""
-    if re.search(_HUGE, text):
+    if could_be_huge(text) and re.search(_HUGE, text):
         raise too_long(line)
+
+
+def could_be_huge(number: str) -> bool:
+    return len(number) > MAX_DIGITS or "e" in number or "E" in number
 
 
 def check_source(text: str) -> None:

@@ -80,8 +80,9 @@ def check_bounds(text: str) -> _Outline:
     structure = shapes.translate(None, b"0e,").replace(b'""', b"")
     if b'"' in structure:
         structure = re.sub(rb'"[^"]*"?', b"", structure)
-    bounds.check_depth(structure.replace(b":", b""))
-    return _Outline(structure.count(b":"), short)
+    brackets = structure.translate(None, b":")
+    bounds.check_depth(brackets)
+    return _Outline(len(structure) - len(brackets), short)
 
 
 def _parse(text: str) -> Any:

@@ -79,6 +79,8 @@ class _Builder:
         self._anchors: dict[str, _Anchored] = {}
         # For each key that other parsers read as a number, a boolean or null: that value.
         self._typed_keys: dict[str, bytes] = {}
+        # The keys that are only text where they have no tag. Most files repeat a few, and each is read once.
+        self._text_keys: set[str] = set()
         self._values = self._characters = self._deepest = 0
         self._aliased_values = self._aliased_characters = 0
         scale = max(1, options.max_bytes / Limits().max_bytes)
@@ -111,6 +113,7 @@ class _Builder:
             if isinstance(event, yaml.DocumentStartEvent):
                 self._says_1_1 = event.version == (1, 1)
                 self._anchors.clear()
+                self._text_keys.clear()
                 yield event
 
     def _node(self, event: Any, place: Location) -> Any:
@@ -168,9 +171,9 @@ class _Builder:
                 event.tag = None
             if self._read_key(event, key, place):
                 self._refuse_respelled(key, spellings, line_of(event))
-            if (*place, key) in self._wanted:
-                self.lines[(*place, key)] = line_of(event)
-            found[key] = self._node(next(self._events), (*place, key))
+            if (member := (*place, key)) in self._wanted:
+                self.lines[member] = line_of(event)
+            found[key] = self._node(next(self._events), member)
         return found if merge_line is None else self._merged(found, spellings, merge_line)
 
     def _merged(self, found: dict[str, Any], spellings: dict[bytes, str], line: int) -> dict[str, Any]:
@@ -182,12 +185,19 @@ class _Builder:
 
     def _read_key(self, event: Any, key: str, place: Location) -> bool:
         """Read its tag and anchor as a value's are read, and say whether it is more than text."""
+        is_bare = event.tag is None and event.anchor is None
+        if is_bare and key in self._text_keys:
+            self._values += 1
+            self._characters += len(event.value)
+            return False
         try:
             value = self._node(event, place)
         except OverLimit:
             # A key is kept as text, so a digest such as 12e45678 is no number past the limit.
             return False
         if isinstance(value, str):
+            if is_bare and event.implicit[0]:
+                self._text_keys.add(key)
             return False
         # In Python, true and 1 are one key.
         self._typed_keys[key] = canonical(int(value) if isinstance(value, bool) else value)

@@ -88,11 +88,12 @@ def _plain(event: Any) -> Any:
     number = _NUMBER.fullmatch(text)
     if number is None:
         return compose(text)
-    if number.lastgroup == "special":
+    kind = number.lastgroup
+    if kind == "special":
         raise BadData(f"{text} is not a number", line_of(event))
-    if number.lastgroup == "radix":
+    if kind == "radix":
         bounds.check_numbers("0" * len(text), line_of(event))
         return int(text, 0)
-    if len(text) > 5:
+    if bounds.could_be_huge(text):
         bounds.check_numbers(text, line_of(event))
-    return int(text) if number.lastgroup == "integer" else Decimal(text)
+    return int(text) if kind == "integer" else Decimal(text)

@@ -34,13 +34,7 @@ def render(report: Report, colour: bool = False, ending: Ending | None = None) -
         _tests(report, colour),
         list(_rules(report, colour)),
         _inputs(report, colour),
-        _capped(
-            [
-                safe.line(f"{item.state.upper()}  {item.artifact}  (task {item.task})")
-                for item in report.settled
-            ],
-            5,
-        ),
+        _settled(report),
         passes,
         *([_title(report, result, colour), *_details(result, colour)] for result in detailed),
         [f"note: {safe.line(note)}" for note in report.notes],
@@ -48,6 +42,11 @@ def render(report: Report, colour: bool = False, ending: Ending | None = None) -
         [_summary(report, ending or Ending())],
     ]
     return "\n\n".join("\n".join(paragraph) for paragraph in paragraphs if paragraph) + "\n"
+
+
+def _settled(report: Report) -> list[str]:
+    lines = [f"{item.state.upper()}  {item.artifact}  (task {item.task})" for item in report.settled]
+    return list(map(safe.line, _capped(lines, 5)))
 
 
 def _is_plain_pass(result: Result) -> bool:

@@ -146,9 +146,9 @@ def extract(
 
     `beside` are other declared columns, whose cells may show how the file spells numbers and dates.
     """
-    findings = Findings()
+    findings, declared = Findings(), {**(beside or {}), **columns}
     if isinstance(document, Grid) and not (at or lone):
-        raw = _grid_table(document, {**(beside or {}), **columns}, columns, findings)
+        raw = _grid_table(document, declared, columns, findings)
     else:
         gathered = (Lone if lone else Gathered)(document.value, at, findings)
         raw = Table({}, 0) if findings.shown else _tree_table(gathered, columns, document.has_null, findings)
@@ -157,19 +157,17 @@ def extract(
         findings.add(Finding(INVALID_ROWS, message, spell(holder(at)), max_rows, raw.length))
     if findings.shown:
         return raw, findings
-    declared = {**(beside or {}), **columns}
-    raw.columns.update(
-        {name: _nulled(document, found, declared[name]) for name, found in raw.columns.items()}
-    )
-    reader = cells.Reader(
-        document, {name: (declared[name].type, found) for name, found in raw.columns.items()}
-    )
+    untyped = {}
+    for name, found in raw.columns.items():
+        raw.columns[name] = _nulled(document, found, declared[name])
+        untyped[name] = (declared[name].type, raw.columns[name])
+    reader = cells.Reader(document, untyped)
     typed = {}
     for name, column in columns.items():
         complain = _complainer(findings, document, raw, name, column)
         typed[name] = reader.convert(raw.columns[name], column.type, column.nullable, complain)
         check_range(typed[name], column, complain)
-    return raw._replace(columns=typed), findings
+    return Table(typed, raw.length, raw.gathered), findings
 
 
 def _nulled(document: Document, found: list[Any], column: Column) -> list[Any]:
@@ -257,20 +255,17 @@ def _describe(column: Column) -> str:
 
 
 def check_range(values: list[Any], column: Column, complain: Callable[[int, BadData], None]) -> None:
-    if column.min is None and column.max is None:
+    low, high = column.min, column.max
+    if low is None and high is None:
         return
-
-    def fault(value: Any) -> str | None:
-        if column.min is not None and value < column.min:
-            return f"is below the minimum of {column.min}"
-        if column.max is not None and value > column.max:
-            return f"is above the maximum of {column.max}"
-        return None
-
     # A null or a bad cell cannot be ordered, and then each value is looked at.
     with suppress(TypeError, ValueError):
-        if not (fault(min(values)) or fault(max(values))):
+        if (low is None or min(values) >= low) and (high is None or max(values) <= high):
             return
     for index, value in enumerate(values):
-        if value is not None and value is not cells.BAD and (problem := fault(value)):
-            complain(index, BadData(problem))
+        if value is None or value is cells.BAD:
+            continue
+        if low is not None and value < low:
+            complain(index, BadData(f"is below the minimum of {low}"))
+        elif high is not None and value > high:
+            complain(index, BadData(f"is above the maximum of {high}"))

@@ -4,6 +4,7 @@ import pytest
 
 from receipt_checker import formats
 from receipt_checker.errors import BadData
+from receipt_checker.formats import yaml_format
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.values import same
 
@@ -101,3 +102,24 @@ def test_a_disputed_value_is_read_only_in_an_input(text, value):
     assert same(read(text, is_input=True), value)
     with pytest.raises(BadData, match="YAML"):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[{'1': a}, {1: a, 01: b}]", "one key"),
+        ("[{!!str 1: a}, {1: a, 01: b}]", "one key"),
+        ("[{a: 1}, {!!int a: 1}]", "tag"),
+        ("on: 1\n...\n%YAML 1.1\n---\non: 1", "YAML 1.1"),
+    ],
+)
+def test_a_key_is_read_anew_where_its_earlier_reading_does_not_hold(text, cause):
+    with pytest.raises(BadData, match=cause):
+        read(text, documents=True)
+
+
+def test_a_repeated_key_keeps_its_anchor_and_counts_towards_the_limit(monkeypatch):
+    assert read("[{a: 1}, {&k a: 2}, *k]") == [{"a": 1}, {"a": 2}, "a"]
+    monkeypatch.setattr(yaml_format, "MAX_YAML_VALUES", 6)
+    with pytest.raises(BadData, match="keys and values"):
+        read("[{a: 1}, {a: 2}]")

@@ -13,6 +13,7 @@ _MOST_AHEAD = 200
 _AT_ONCE = 60
 _WORTH_READING_AHEAD = 4
 _SMALL = 64 * 1024
+_MOST_KEPT = 512 * _SMALL
 _QUIETLY = ("--no-auto-gc", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no")
 _PREFETCH = ("-c", "fetch.negotiationAlgorithm=noop", "fetch", *_QUIETLY, "--filter=blob:none")
 
@@ -24,23 +25,25 @@ class Objects:
         self.repo = repo
         self._processes: dict[str, Any] = {}
         self._met_large_blob = False
-        self._ahead: dict[str, bytes] = {}
+        # Small blobs that were read ahead or lately, since a change's checks each come back to its files.
+        self._kept: dict[str, bytes] = {}
+        self._room = _MOST_KEPT
 
     def size(self, oid: str) -> int:
-        if oid in self._ahead:
-            return len(self._ahead[oid])
+        if oid in self._kept:
+            return len(self._kept[oid])
         return self._size(oid, self._ask("--batch-check", oid).readline())
 
     def read(self, oid: str) -> bytes:
-        if oid in self._ahead:
-            return self._ahead[oid]
+        if oid in self._kept:
+            return self._kept[oid]
         stream = self._ask("--batch", oid)
-        return self._content(oid, stream, self._size(oid, stream.readline()))
+        return self._receive(oid, stream, self._size(oid, stream.readline()))
 
     def read_ahead(self, oids: Iterable[str]) -> None:
         """Get small blobs in a few exchanges, which is several times faster than two for each."""
         wanted = list(dict.fromkeys(oids))[:_MOST_AHEAD]
-        self._ahead = {}
+        self._kept, self._room = {}, _MOST_KEPT
         if len(wanted) < _WORTH_READING_AHEAD or self._met_large_blob:
             return
         for number, oid in enumerate(wanted):
@@ -52,12 +55,15 @@ class Objects:
                 self._met_large_blob = True
                 self._stop("--batch")
                 return
-            self._ahead[oid] = self._content(oid, stream, int(header[2]))
+            self._receive(oid, stream, int(header[2]))
 
-    def _content(self, oid: str, stream: Any, size: int) -> bytes:
+    def _receive(self, oid: str, stream: Any, size: int) -> bytes:
         data: bytes = stream.read(size)
         if len(data) != size or stream.read(1) != b"\n":
             raise self._unreadable(oid)
+        if size < min(_SMALL, self._room):
+            self._kept[oid] = data
+            self._room -= size
         return data
 
     def id_at(self, commit: str, path: str) -> str | None:

@@ -20,9 +20,10 @@ _NODE_TESTS = (
     "**/__tests__/**",
     "**/__snapshots__/**",
     "**/__mocks__/**",
+    "**/setupTests.*",
     "test.*",
 )
-_NODE_SETTINGS = ("package.json", ".mocharc*", "jest.config.*", "vite*.config.*")
+_NODE_SETTINGS = ("package.json", ".mocharc*", "jest.*", "vitest.*", "vite*.config.*")
 _TEST_FOLDERS = ("test", "tests", "testing", "spec")
 # Each runner: how a script calls it, and how it is called for a JUnit report.
 _NODE_RUNNERS = {

@@ -3,6 +3,7 @@ import tomllib
 
 import pytest
 
+from receipt_checker import globs
 from tests.support.clone import land
 from tests.support.shop import CODE, PROJECT, TASK, WRONG, attempt
 
@@ -46,6 +47,8 @@ def test_a_node_runner_keeps_its_scripts_arguments(empty, script, start, end):
     words = " ".join(check["run"])
     assert (words.startswith(start), words.endswith(end)) == (True, True), words
     assert (check["cwd"], check["borrow"], empty.cli("lint").status) == ("web", ["web/node_modules"], 0)
+    for name in ("vitest.setup.ts", "vitest.workspace.js", "jest.setup.js", "src/setupTests.ts"):
+        assert globs.matches_any(check["tests"], f"web/{name}"), name
 
 
 def test_no_runner_is_no_task(empty):

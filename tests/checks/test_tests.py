@@ -73,6 +73,17 @@ def test_a_test_that_fails_on_the_base_blocks_nobody(tmp_path):
         assert attempt(clone, {"tests/test_old.py": hidden}).reasons == ["tests_changed"]
 
 
+def test_a_new_dependency_cannot_blame_the_base_for_what_it_breaks(tmp_path, monkeypatch):
+    test = "import os\ndef test_library():\n    assert 'UPGRADED' not in os.environ\n"
+    clone = shop(tmp_path, suite(), {"tests/test_old.py": test})
+    assert attempt(clone, {"requirements.txt": "library==1\n"}).status == 0
+    monkeypatch.setenv("UPGRADED", "1")
+    monkeypatch.setenv("CI", "true")
+    done = attempt(clone, {"web/package-lock.json": "{}"})
+    assert (done.reasons, done.json["notes"]) == (["tests_changed"], [])
+    assert messages(done)[0].startswith("test_old::test_library fails, perhaps through web/package-lock.json")
+
+
 def test_failing_as_wholly_as_the_base_is_no_pass(tmp_path):
     clone = shop(tmp_path, suite(), {TEST: BROKEN})
     assert attempt(clone, {CODE: WRONG}).reasons == ["test_failed"]

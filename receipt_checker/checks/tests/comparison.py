@@ -110,6 +110,14 @@ def changed_tests(runs: Runs) -> Iterator[Finding]:
     for name in (old.failed - landing.failed).keys() - base.listed.keys():
         if landing.listed[name]:
             yield _changed(name, _FAILS_AS_IT_WAS)
+    yield from _perhaps_broken_by_a_dependency(runs)
+
+
+def _perhaps_broken_by_a_dependency(runs: Runs) -> Iterator[Finding]:
+    """A package that breaks a test breaks it in the base's run too, which therefore excuses nothing."""
+    if runs.dependencies:
+        what = f"fails, perhaps through {runs.dependencies[0]}: the base failed with the same packages"
+        yield from (_changed(name, f"{what} ({_cause(name, runs.landing)})") for name in runs.landing.failed)
 
 
 def _renumbered(runs: Runs) -> set[str]:
@@ -139,7 +147,7 @@ def notes_on_failure(runs: Runs) -> Iterator[str]:
 
 
 def notes(runs: Runs) -> Iterator[str]:
-    if tolerated := list(runs.landing.failed):
+    if not runs.dependencies and (tolerated := list(runs.landing.failed)):
         names = "; ".join(f"{_shown(name)}: {_cause(name, runs.landing)}" for name in tolerated[:3])
         number = count(len(tolerated), "test")
         yield f"Failing on the base too, and so let through: {number} ({names}). {_LACKING}"

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from receipt_checker import globs
-from receipt_checker.checks.tests import junit
+from receipt_checker.checks.tests import dependencies, junit
 from receipt_checker.errors import BadData
 from receipt_checker.evidence.host import NotStarted
 from receipt_checker.evidence.sources import Sources
@@ -58,6 +58,8 @@ class Runs:
         self._made: dict[str, Run] = {}
         changed = trees.after.differing(trees.before)
         self.edited = sorted(path for path in changed if globs.matches_any(patterns, path))
+        # Packages are installed once, for the change, so the base's run has the change's too.
+        self.dependencies = dependencies.among(changed)
         # A test may be flaky, or the machine mended. So trying the same files again believes no earlier run.
         self._blocked_key = ["blocked", trees.after.id, self._identity]
         self._afresh = bool(sources.host.recall(self._blocked_key))

@@ -17,6 +17,7 @@ from receipt_checker.tasks.runner import Judged
 from receipt_checker.tasks.task import Lifetime
 from receipt_checker.trust.boundary import Trust
 
+_CHANGED = "{base} has changed {moved} since this branch left it."
 _REDO = "Merge {base} into this branch, and redo the work on what that brings."
 _MERGE = "It would pass with {moved} as {base} has it. Merge {base} into this branch."
 _UNJUDGED = "that file would take an edit which task {task} has not judged"
@@ -53,7 +54,22 @@ class MovedBase:
             elif after.problem:
                 bare = block(FAILS_AFTER_LANDING, plan.paths[0], "", plan.task.id)
                 blocks.append(self._failing(bare, moved, after.problem))
-        return list(by_unit.values()), blocks
+        return list(map(self._told_of_newer_inputs, by_unit.values())), blocks
+
+    def _told_of_newer_inputs(self, judged: Judged[BaseFiles]) -> Judged[BaseFiles]:
+        """A file that was right for the branch's copy of an input is judged by the base's."""
+        result = judged.result
+        if result.advice or result.is_missing or not any(check.blocks for check in result.checks):
+            return judged
+        newer = [file.path for file in judged.bound if file.source == "base" and self._is_newer(file.path)]
+        if not newer:
+            return judged
+        advice = f"{_CHANGED} {_REDO}".format(base=self._base, moved=", ".join(newer[:3]))
+        return judged._replace(result=replace(result, advice=advice))
+
+    def _is_newer(self, path: str) -> bool:
+        differs = self._trust.snapshot.entries.get(path) != self._change.snapshot.entries.get(path)
+        return differs and path not in self._change.unlanded
 
     def _is_behind(self) -> bool:
         """Whether the base has gained anything that a task looks at, or that a rename could take to one."""
@@ -118,7 +134,7 @@ class MovedBase:
         return self._landing.merged.differing(self._change.snapshot)
 
     def _failing(self, result: Result, moved: str, problem: str) -> Result:
-        message = f"{self._base} has changed {moved} since this branch left it. Once merged, {problem}"
+        message = f"{_CHANGED.format(base=self._base, moved=moved)} Once merged, {problem}"
         finding = Finding(FAILS_AFTER_LANDING, message, path=result.artifact)
         return replace(result, findings=(finding,), advice=_REDO.format(base=self._base))
 

@@ -49,6 +49,15 @@ def test_a_file_that_stays_right_needs_no_merge(tmp_path, lifetime):
     team.assert_green()
 
 
+def test_a_file_that_fails_by_a_newer_trusted_input_is_told_which(tmp_path):
+    task = manifest(ROWS, COPY, f'inputs.source.path = "{SOURCE}"')
+    team = Team(tmp_path, {TASK: task, SOURCE: "n\n1\n"})
+    answer = behind(team, {SOURCE: "n\n2\n"}, {COPY: "n\n1\n"})
+    assert (answer.reasons, f"main has changed {SOURCE} since" in answer.out) == (["wrong_rows"], True)
+    team.clone.git("merge", "main")
+    assert "has changed" not in team.clone.cli("check", "--commit", "HEAD").out
+
+
 def test_a_file_that_is_right_for_the_newer_data_is_told_to_merge(tmp_path):
     answer = behind(copying(tmp_path, "delivery"), {SOURCE: "n\n2\n"}, {COPY: "n\n2\n"})
     assert (answer.reasons, "It would pass with in/1.csv as main has it" in answer.out) == (

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from receipt_checker.cores import usable_cores
 from receipt_checker.errors import CannotCheck
 from receipt_checker.files import BaseFiles
 from receipt_checker.git.snapshots import Snapshot, Store
@@ -18,7 +19,6 @@ from receipt_checker.tasks.plan import Plan
 T = TypeVar("T")
 Batch = Sequence[Plan[BaseFiles]]
 
-_MAX_WORKERS = 4
 _BATCH = 40
 # Judging costs about as much per file as per this many bytes.
 _BYTES_PER_FILE = 8 * 1024
@@ -52,7 +52,7 @@ def in_batches(
 
 
 def _worker_count(plans: Batch, snapshot: Snapshot) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 1
+    cores = usable_cores()
     # Threads do not survive a fork, and a task's command may not expect to run twice at once.
     threads = threading.active_count() > 1 or "duckdb" in sys.modules
     if threads or min(cores, len(plans)) < 2 or any(plan.task.runs_code for plan in plans):
@@ -60,7 +60,7 @@ def _worker_count(plans: Batch, snapshot: Snapshot) -> int:
     work = len(plans) * _BYTES_PER_FILE
     if work < _WORTH_FORKING:
         work += snapshot.stored_size(path for plan in plans for path in plan.paths)
-    return min(cores, len(plans), _MAX_WORKERS) if work >= _WORTH_FORKING else 1
+    return min(cores, len(plans)) if work >= _WORTH_FORKING else 1
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
 
+from receipt_checker.cores import usable_cores
 from receipt_checker.errors import CannotCheck, MalformedPointer
 from receipt_checker.files import File, sha256
 from receipt_checker.git import diffs
@@ -71,7 +72,7 @@ class GitTree:
         self._snapshot.prefetch(entries)
         with scratch_index(self._objects.repo, work_tree=folder) as scratch:
             scratch.put(entries)
-            scratch.run("checkout-index", "--all")
+            scratch.run("-c", f"checkout.workers={usable_cores()}", "checkout-index", "--all")
         if any(
             b"lfs" in self._objects.read(oid) for path, (_, oid) in entries.items() if _is_attributes(path)
         ):

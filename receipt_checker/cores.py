@@ -1,0 +1,10 @@
+"""How many processes may share one piece of work."""
+
+import os
+
+_MOST = 4
+
+
+def usable_cores() -> int:
+    """One, except on Linux: only there is forking safe, and the number of allowed cores known."""
+    return min(len(os.sched_getaffinity(0)), _MOST) if hasattr(os, "sched_getaffinity") else 1

@@ -270,6 +270,46 @@ def test_doctor_reads_lefthooks_local_settings(clone):
     ):
         clone.write({"lefthook-local.yml": f"{hook}: {local}"})
         assert re.search(rf"{hook}: lefthook .*{cause}", clone.cli("doctor").out)
+    nested = {"x/a.yml": "extends: [b.yml]", "b.yml": "pre-commit: {skip: true}\nsource_dir: mine"}
+    clone.write({"lefthook-local.yml": "extends: ['x/*.yml']", **nested})
+    found = problems(clone)
+    assert "skip" in found["pre-commit"]
+    assert "looks for our script in mine" in found["pre-push"]
+
+
+@needs("husky")
+def test_doctor_reads_huskys_start_up_file(clone, monkeypatch):
+    set_up(clone, "husky")
+    clone.cli("install")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(clone.path / ".git"))
+    clone.write({".git/husky/init.sh": '# HUSKY=0\n[ -n "$QUICK" ] && export HUSKY=0\n'})
+    assert problems(clone) == {}
+    clone.write({".git/husky/init.sh": "export HUSKY=0\n"})
+    assert "init.sh turns it off" in problems(clone)["pre-commit"]
+
+
+@needs("lefthook")
+def test_doctor_sees_that_lefthook_is_gone(clone, monkeypatch):
+    set_up(clone, "lefthook")
+    clone.cli("install")
+    hook = clone.path / ".git/hooks/pre-commit"
+    hook.write_text(re.sub(r"(?m)^( *elif )/", r"\1/gone/", hook.read_text()))
+    folders = os.environ["PATH"].split(os.pathsep)
+    kept = (name for name in folders if not os.path.exists(f"{name}/lefthook"))
+    monkeypatch.setenv("PATH", os.pathsep.join(kept))
+    assert list(problems(clone)) == ["pre-commit"]
+
+
+@needs("lefthook")
+@pytest.mark.parametrize("commands", [["uninstall"], ["install", "uninstall"]])
+def test_nothing_is_left_in_lefthooks_earlier_source_dir(clone, commands):
+    set_up(clone, "lefthook")
+    clone.cli("install")
+    clone.write({"lefthook.yml": "source_dir: .hooks\n" + clone.read("lefthook.yml")})
+    for command in commands:
+        assert clone.cli(command).status == 0
+        assert EXTRA not in clone.read("lefthook.yml")
+    assert clone.git("status", "--porcelain").split() == ["M", "lefthook.yml"]
 
 
 @needs("lefthook")

@@ -38,6 +38,7 @@ _SHEBANG = re.compile(r"(?:#!.*\n)?")
 _PREPARE = re.compile(
     r'"(?:prepare|postinstall)"\s*:\s*"(?P<before>[^"]*?)\bhusky\b(?: +(?P<argument>[\w./][\w./-]*))?'
 )
+_TURNS_OFF = re.compile(r"""(?m)^(?P<before>[^#\n]*?)(?:export +)?\bHUSKY=["']?0\b""")
 _FROM_VERSION_9 = re.compile(r'"husky"\s*:\s*"[^"\d]*(?:9|[1-9]\d)')
 
 
@@ -74,6 +75,9 @@ class Husky:
     def gaps(self, hook: str) -> Iterator[Gap]:
         if os.environ.get("HUSKY") == "0":
             yield Gap("HUSKY=0 turns it off", "unset HUSKY")
+        start_up = Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "husky/init.sh")
+        if found := _TURNS_OFF.search(user_files.read(start_up)):
+            yield Gap(f"HUSKY=0 in {start_up} turns it off", "take that out", certain=not found["before"])
 
     def register(self) -> Iterator[str]:
         for hook, call in _CALLS.items():

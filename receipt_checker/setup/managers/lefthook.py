@@ -5,6 +5,8 @@ would let a push of any other ref through.
 """
 
 import os
+import re
+import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +21,11 @@ from receipt_checker.setup.managers import lefthook_config as configs
 from receipt_checker.setup.managers.manager import Gap
 
 _SCRIPT = "receipt-checker"
+_SETTINGS = "receipt-checker.yml"
+# Where lefthook was when it wrote a hook, and the command that its `lefthook` setting names.
+_RECORDED = re.compile(r"(?m)^ *elif (.+) -h >/dev/null")
+_NAMED = re.compile(r"(?m)^ *elif test -n ")
+_PACKAGES = ("lefthook", "@evilmartians/lefthook", "@evilmartians/lefthook-installer")
 _HEADER = "# Written by receipt-checker install, and removed by receipt-checker uninstall.\n"
 # lefthook passes git's arguments on unquoted, unless they are named.
 _OPTIONS = {
@@ -35,8 +42,8 @@ class Lefthook:
     def __init__(self, repo: Repo, path: Path) -> None:
         self._repo = repo
         self._path = path
-        self._folder = str(configs.load(path).get("source_dir", ".lefthook")).rstrip("/")
-        self._ours = f"{self._folder}/receipt-checker.yml"
+        self._folder = _source_dir(configs.load(path))
+        self._ours = f"{self._folder}/{_SETTINGS}"
 
     @classmethod
     def find(cls, repo: Repo) -> "Lefthook | None":
@@ -53,6 +60,14 @@ class Lefthook:
     def gaps(self, hook: str) -> Iterator[Gap]:
         if os.environ.get("LEFTHOOK") in ("0", "false"):
             yield Gap("LEFTHOOK turns it off", "unset LEFTHOOK")
+        if self.holds(hook) and not self._has_program(hook):
+            fix = "install lefthook again, as with npm install"
+            yield Gap("lefthook's program is gone, so its hook runs nothing", fix)
+        if (folder := _source_dir(self._config())) != self._folder and not self._script(
+            hook, folder
+        ).exists():
+            fix = f"set source_dir only in {self._path.name}"
+            yield Gap(f"lefthook looks for our script in {folder}, and it is in {self._folder}", fix)
         settings, ours = self._settings(hook), self._our_jobs(hook)
         excluded = {
             *os.environ.get("LEFTHOOK_EXCLUDE", "").split(","),
@@ -75,6 +90,9 @@ class Lefthook:
             yield Gap(message, "take parallel off pre-push", certain=False)
 
     def register(self) -> Iterator[str]:
+        for folder in self._written_folders():
+            if folder != self._folder:
+                yield from self._remove(folder)
         if all(map(self.call, CLIENT_HOOKS)):
             yield "lefthook already calls every hook"
             return
@@ -92,26 +110,49 @@ class Lefthook:
             # The closing # takes the carriage return that a checkout on Windows may add.
             script = f'{_HEADER}exec {COMMAND} hook {hook} "$@" {chaining} #\n'
             # lefthook would make it executable, and so leave every clone with a changed file.
-            write_atomically(self._script(hook), script.encode(), mode=0o777)
+            write_atomically(self._script(hook, self._folder), script.encode(), mode=0o777)
         user_files.write(self._repo.root / self._ours, _HEADER + "".join(entries))
         yield from (f"{hook}: a command of yours in lefthook already calls it" for hook in by_hand)
         yield f"{', '.join(wanted)}: added to lefthook; commit {self._path.name} and {self._folder}/"
 
     def unregister(self) -> Iterator[str]:
-        if self._ours in configs.extends(configs.load(self._path)):
-            if not configs.retract(self._path, self._ours):
-                yield f"lefthook: take {self._ours} out of {self._path.name} by hand, and run this again"
-                return
-            yield f"lefthook: removed from {self._path.name}"
-        for path in (self._repo.root / self._ours, *map(self._script, CLIENT_HOOKS)):
-            if user_files.read(path).startswith(_HEADER.rstrip()):
-                path.unlink()
-                with suppress(OSError):
-                    os.removedirs(path.parent)
+        for folder in dict.fromkeys((self._folder, *self._written_folders())):
+            yield from self._remove(folder)
+        if self._written_folders():
+            return
         for hook in CLIENT_HOOKS:
             if any(hook_calls.find(self._text(hook, job), hook) for job in _jobs(self._settings(hook))):
                 yield f"{hook}: a job of yours in lefthook calls it; take it out by hand"
             yield from self._hand_back(hook)
+
+    def _written_folders(self) -> list[str]:
+        """Those that install wrote to. There is an earlier one if `source_dir` has changed since."""
+        entries = (str(entry).rpartition("/") for entry in configs.extends(configs.load(self._path)))
+        root = self._repo.root
+        return [folder for folder, _, name in entries if name == _SETTINGS and _is_ours(root / folder / name)]
+
+    def _remove(self, folder: str) -> Iterator[str]:
+        entry = f"{folder}/{_SETTINGS}"
+        if entry in configs.extends(configs.load(self._path)):
+            if not configs.retract(self._path, entry):
+                yield f"lefthook: take {entry} out of {self._path.name} by hand, and run this again"
+                return
+            yield f"lefthook: removed {entry} from {self._path.name}"
+        scripts = (self._script(hook, folder) for hook in CLIENT_HOOKS)
+        for path in filter(_is_ours, (self._repo.root / entry, *scripts)):
+            path.unlink()
+            with suppress(OSError):
+                os.removedirs(path.parent)
+
+    def _has_program(self, hook: str) -> bool:
+        script = user_files.read(self._repo.hooks_dir() / hook)
+        recorded = (text.strip("\"'") for text in _RECORDED.findall(script))
+        return bool(
+            os.environ.get("LEFTHOOK_BIN")
+            or _NAMED.search(script)
+            or any(map(shutil.which, recorded))
+            or any((self._repo.root / "node_modules" / name).exists() for name in _PACKAGES)
+        )
 
     def _hand_back(self, hook: str) -> Iterator[str]:
         """A hook that lefthook took over for our sake alone."""
@@ -120,8 +161,8 @@ class Lefthook:
             earlier[-1].replace(folder / hook)
             yield f"{hook}: the hook that was there before is back"
 
-    def _script(self, hook: str, name: str = _SCRIPT) -> Path:
-        return self._repo.root / self._folder / hook / name
+    def _script(self, hook: str, folder: str, name: str = _SCRIPT) -> Path:
+        return self._repo.root / folder / hook / name
 
     def _our_jobs(self, hook: str) -> list[dict[str, Any]]:
         """Those that call us, and that lefthook gives all that the hook needs."""
@@ -134,20 +175,30 @@ class Lefthook:
 
     def _text(self, hook: str, job: dict[str, Any]) -> str:
         return (
-            user_files.read(self._script(hook, str(job["script"])))
+            user_files.read(self._script(hook, self._folder, str(job["script"])))
             if "script" in job
             else str(job.get("run"))
         )
 
     def _settings(self, hook: str) -> dict[str, Any]:
-        """Its settings for a hook, from the files that are in the work tree."""
+        return _mapping(self._config().get(hook))
+
+    def _config(self) -> dict[str, Any]:
+        """Its settings, from the files that are in the work tree."""
         root = self._repo.root
-        extended = [root / str(name) for name in configs.extends(configs.load(self._path))]
-        paths = dict.fromkeys((self._path, *extended, configs.locate(root, "lefthook-local")))
         merged: dict[str, Any] = {}
-        for path in filter(None, paths):
-            merged = _merged(merged, configs.load(path))
-        return _mapping(merged.get(hook))
+        for path in filter(None, dict.fromkeys((self._path, configs.locate(root, "lefthook-local")))):
+            for layer in configs.layers(root, path):
+                merged = _merged(merged, layer)
+        return merged
+
+
+def _source_dir(config: dict[str, Any]) -> str:
+    return str(config.get("source_dir", ".lefthook")).rstrip("/")
+
+
+def _is_ours(path: Path) -> bool:
+    return user_files.read(path).startswith(_HEADER.rstrip())
 
 
 def _jobs(settings: dict[str, Any]) -> Iterator[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """Reading lefthook's configuration, and adding one path to its `extends` with every other byte kept."""
 
+import glob
 import os
 import re
 import tomllib
@@ -34,6 +35,16 @@ def load(path: Path) -> dict[str, Any]:
 def extends(config: dict[str, Any]) -> list[Any]:
     listed = config.get("extends") or []
     return listed if isinstance(listed, list) else [listed]
+
+
+def layers(root: Path, path: Path, seen: frozenset[Path] = frozenset()) -> Iterator[dict[str, Any]]:
+    """A file's settings, and then those of all that it extends. A later one overrides an earlier."""
+    if path.resolve() in seen:
+        return
+    yield (config := load(path))
+    for pattern in extends(config):
+        for name in sorted(glob.glob(str(pattern), root_dir=root, include_hidden=True)):
+            yield from layers(root, root / name, seen | {path.resolve()})
 
 
 def extend(path: Path, extra: str) -> None:

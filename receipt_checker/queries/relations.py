@@ -20,6 +20,7 @@ from receipt_checker.values import plain, show, to_json
 
 ARTIFACT = "artifact"
 PRECISION = 38
+ROUND_THEM = "round any number that has many decimal places"
 _MAX_COLUMNS = 1000
 _SQL_TYPES = {"string": "VARCHAR", "boolean": "BOOLEAN", "date": "DATE"}
 
@@ -168,7 +169,8 @@ def _numeric_type(name: str, kind: str, numbers: Iterable[str]) -> str:
     whole = max((len(part[0].lstrip("0")) for part in parts), default=0)
     scale = max((len(part[2]) for part in parts), default=0)
     if whole + scale > PRECISION:
-        raise BadData(f"the column {show(name)} needs more than the {PRECISION} digits that SQL keeps exact")
+        problem = f"the column {show(name)} needs more than the {PRECISION} digits that SQL keeps exact"
+        raise BadData(f"{problem}; {ROUND_THEM}" if scale else problem)
     if kind == "integer":
         return "BIGINT" if whole <= 18 else "HUGEINT"
     return f"DECIMAL({min(max(whole, 1) + scale, PRECISION)}, {scale})"

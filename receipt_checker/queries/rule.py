@@ -11,12 +11,16 @@ from receipt_checker.formats.document import Document
 from receipt_checker.formats.grid import Grid
 from receipt_checker.formats.locations import Location
 from receipt_checker.queries import database, mistyped, relations, shape, syntax, text
-from receipt_checker.queries.relations import ARTIFACT, Relation
+from receipt_checker.queries.relations import ARTIFACT, PRECISION, ROUND_THEM, Relation
 from receipt_checker.queries.syntax import Refused, Unbound
 from receipt_checker.tables.columns import Columns, Table
 from receipt_checker.values import show
 
 _NUMBER_LIKE = re.compile(r"\W*\d")
+_TOO_MANY_DIGITS = re.compile(
+    rf"(?:Overflow in \w+ of|Could not cast value \S+ to) DECIMAL\({PRECISION}\b"
+    rf"|more than the {PRECISION} digits"
+)
 _DATE_OR_TIME = re.compile(r"\d{4}-\d\d|\d\d:\d\d")
 
 
@@ -137,6 +141,8 @@ def _refuse_broken_rule(query: str, sources: Sources, columns: Columns) -> None:
 
 
 def _unusable(cause: str) -> BadData:
+    if _TOO_MANY_DIGITS.search(cause):
+        cause = f"they need more than the {PRECISION} digits that SQL keeps exact; {ROUND_THEM}"
     return BadData(f"the rule cannot be computed on these values: {cause}")
 
 

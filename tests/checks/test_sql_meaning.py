@@ -285,6 +285,19 @@ def test_a_broken_query_is_told_why(query, message):
         reasons(query, "p\n1\n")
 
 
+@pytest.mark.parametrize(
+    ("condition", "rows"),
+    [
+        ("p * p < 0", "0.30000000000000004\n1234.5"),
+        ("abs(p) > 1000000", "5.551115123125783e-17\n141396.7"),
+        ("p < 0", "5.551115123125783e-17\n1265793.04"),
+    ],
+)
+def test_floats_that_outgrow_sql_are_told_to_be_rounded(condition, rows):
+    check = f'kind = "sql"\ncolumns.p = "decimal"\nquery = "from artifact where {condition}"'
+    assert "round any number" in run(check, f"p\n{rows}\n", "a.csv").checks[-1].findings[0].message
+
+
 def test_decimals_that_cannot_meet_exactly_are_not_rounded():
     rows, table = f"p\n1.{'0' * 29}1\n", f"x\n1\n{10**30}\n"
     query = "select p from artifact except select x from t"

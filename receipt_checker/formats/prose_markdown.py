@@ -67,6 +67,7 @@ class _Page:
     def __init__(self) -> None:
         self.pieces: list[Piece] = []
         self._line = 1
+        self._numbered_items = 0
         self._in_row = False
         self._in_pre = False
         self._space: Piece | None = None
@@ -81,6 +82,8 @@ class _Page:
             self._add_words("| ")
         elif token.type == "tr_close":
             self._in_row = False
+        elif token.type in ("ordered_list_open", "list_item_open"):
+            self._add_marker(token)
         elif token.type == "inline":
             for child in token.children:
                 self._add_inline(child)
@@ -93,6 +96,12 @@ class _Page:
             self.pieces += verbatim(token.content, first, bool(self._aside))
         if not self._in_row:
             self._end_line()
+
+    def _add_marker(self, token: Any) -> None:
+        """A list that neither starts nor continues a count shows a figure, as "- 912." does."""
+        if (start := token.attrs.get("start", 1)) > self._numbered_items + 1:
+            self._add_words(f"{start}.")
+        self._numbered_items += bool(token.info)
 
     def _add_inline(self, token: Any) -> None:
         if token.type == "html_inline":

@@ -211,6 +211,12 @@ def test_other_numbers_are_those_that_a_reader_sees():
     assert others("a&#10;b 7") == [("7", 3)]
     assert others("See[^a].\n\n[^a]: 912%") == [("912", 5)]
     assert others("We took 8<i hidden>3</i>0") == [("830", 3)]
+    assert others("1. a\n2. b\n\nSo:\n\n3. c in m²\n\nLate:\n- 912.") == [("912", 11)]
+
+
+def test_a_raised_digit_belongs_to_the_figure_that_it_touches():
+    for text in ("took 830²", "took 830⁻¹"):
+        assert quoted(r"took (?P<n>\d+)", text).blocking[0].observed == text[5:]
 
 
 def test_values_in_a_table_and_from_an_input():

@@ -15,11 +15,12 @@ Span = tuple[int, int]
 _MINUS = "[-\u2010-\u2013\u2212\ufe63\uff0d]"
 _CURRENCY = r"(?:[A-Z]{1,3}(?=\$))?[^\w\s.,()>-]"
 _FRACTION = "[\u00bc-\u00be\u2150-\u215e]"
+_POWER = "(?:[\u207a\u207b]?[\u00b2\u00b3\u00b9\u2070\u2074-\u2079]++)"
 # A hyphen or a point that follows a word or another number is punctuation.
 _NUMBER = re.compile(
     rf"(?:(?<![\w%)-]){_MINUS}(?:{_CURRENCY}(?:(?<=[$\u00a3\u00a5\u20ac]) )?(?=\d))?)?(?:(?<![\w.%)])\.)?"
     r"(?:(?<!\w)\d{1,3}(?: \d{3}(?!\d))++|\d++)(?:[.,'^_\u00b7\u066b\u066c\u2019\uff0c\uff0e]\d++)*+"
-    rf"(?:[eE][-+]?\d++\b)?{_FRACTION}?|{_FRACTION}"
+    rf"(?:[eE][-+]?\d++\b)?{_POWER}?{_FRACTION}?|{_FRACTION}"
 )
 _SIGN = re.compile(rf"\A{_MINUS}(?:{_CURRENCY} ?)?")
 _ACCENTED = "\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u1e00-\u1eff"

@@ -28,6 +28,11 @@ def parser(blocks_only: bool = True) -> Any:
     return markdown.disable("inline") if blocks_only else markdown
 
 
+def ended(source: str) -> str:
+    """markdown-it-py 4.0 crashes on a quoted table that ends in a bare `>` with no line break."""
+    return source if source.endswith("\n") else source + "\n"
+
+
 class Inline:
     """A reader of one page's inline markup. `references` holds the page's link definitions."""
 

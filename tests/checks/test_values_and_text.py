@@ -317,3 +317,9 @@ def test_a_binary_file_is_told_as_that(data):
 def test_what_a_manifest_may_not_say(check, problem):
     with pytest.raises(CannotCheck, match=problem):
         run(check, "{}")
+
+
+def test_a_quoted_table_may_end_the_page_with_a_bare_mark():
+    page = "> | n |\n> |---|\n> | 830 |\n> "
+    assert quoted(r"(?P<n>\d+)", page).accepted
+    assert run('kind = "rows"\ncolumns.n = "integer"', page, "a.md").accepted

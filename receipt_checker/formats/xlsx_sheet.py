@@ -90,6 +90,7 @@ class Sheet:
             self._require_rows_in_view(rows)
             self._require_columns_in_view(rows, width)
             self._require_nothing_under_merges(rows)
+            self._require_stated_range_to_hold(rows)
             self._note_conditional_formats(rows)
         return [row + [None] * (width - len(row)) if row else row for row in rows]
 
@@ -191,6 +192,14 @@ class Sheet:
             if name != area.partition(":")[0].replace("$", "").upper():
                 problem = f"the value in {name} is hidden by the merged cells {area}"
                 raise BadData(f"{problem}: unmerge them, or delete it", row + 1)
+
+    def _require_stated_range_to_hold(self, rows: list[list[Any]]) -> None:
+        """Excel ignores it, but some libraries read no further. Streaming writers leave it at one cell."""
+        for area in (dimension.get("ref", "") for dimension in self._root.findall(f"{MAIN}dimension")):
+            first, _, last = area.partition(":")
+            if last not in ("", first) and sum(1 for _ in _cells_in([area], rows)) < sum(map(filled, rows)):
+                problem = f"the sheet says that it spans {area}, but has values outside that"
+                raise BadData(f"{problem}, which some programs would not read: save it again")
 
     def _note_conditional_formats(self, rows: list[list[Any]]) -> None:
         """Conditions are not evaluated, so a style that one could apply counts as applied."""

@@ -227,6 +227,19 @@ def test_an_ordinary_workbook_reads(name):
     assert read(data).columns["units"] == [7, value]
 
 
+@pytest.mark.parametrize("area", ["A1:B2", "A1:A3", "A2:B3"])
+def test_a_value_outside_the_stated_range_is_read_only_in_an_input(area):
+    data = edited('ref="A1:B3"', f'ref="{area}"')
+    assert read(data, is_input=True).length == 2
+    with pytest.raises(BadData, match=f"spans {area}"):
+        read(data)
+
+
+@pytest.mark.parametrize("area", ["A1", "A1:A1", "A1:XFD1048576"])
+def test_a_range_that_is_unset_or_too_wide_hides_nothing(area):
+    assert read(edited('ref="A1:B3"', f'ref="{area}"')).length == 2
+
+
 def test_a_merged_title_in_any_font_is_skipped():
     def change(sheet):
         sheet.merge_cells("A1:B1")

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from receipt_checker import globs
+from receipt_checker.authoring import node_set_up
 from receipt_checker.errors import CannotCheck
 from receipt_checker.files import File, Files, Folder
 from receipt_checker.receipts.statement import load_json
@@ -23,7 +24,6 @@ _NODE_TESTS = (
     "**/setupTests.*",
     "test.*",
 )
-_NODE_SETTINGS = ("package.json", ".mocharc*", "jest.*", "vitest.*", "vite*.config.*")
 _TEST_FOLDERS = ("test", "tests", "testing", "spec")
 # Each runner: how a script calls it, and how it is called for a JUnit report.
 _NODE_RUNNERS = {
@@ -135,10 +135,9 @@ def _node(files: Files) -> Iterator[Suite]:
                 "JEST_JUNIT_OUTPUT_FILE": "{report}",
                 "JEST_JUNIT_REPORT_TEST_SUITE_ERRORS": "true",
             }
-        options["tests"] = [
-            *_folders(paths, folder),
-            *(folder + name for name in _NODE_TESTS + _NODE_SETTINGS),
-        ]
+        usual = [*_folders(paths, folder), *(folder + name for name in _NODE_TESTS + node_set_up.SETTINGS)]
+        named = node_set_up.set_up_files(files, folder, command)
+        options["tests"] = [*usual, *(path for path in named if not globs.matches_any(usual, path))]
         lacks_reporter = "jest-junit" in command and "jest-junit" not in json.dumps(package, default=str)
         yield Suite([f"{folder}**"], options, "add jest-junit to devDependencies" if lacks_reporter else "")
 

@@ -51,5 +51,27 @@ def test_a_node_runner_keeps_its_scripts_arguments(empty, script, start, end):
         assert globs.matches_any(check["tests"], f"web/{name}"), name
 
 
+@pytest.mark.parametrize(
+    ("script", "settings"),
+    [
+        ("vitest", {"vite.config.ts": "alias: 'src/a.js', setupFiles: [\n'x', // it's\n'./src/boot.js'\n]"}),
+        ("vitest -c ci/unit.js", {"ci/unit.js": "globalSetup: resolve(__dirname, '../src/boot.js'),"}),
+        (
+            "jest --collectCoverageFrom=src/a.js",
+            {"jest.json": '{"setupFilesAfterEnv": ["<rootDir>/src/boot"]}'},
+        ),
+        ("mocha", {".mocharc.yml": "require:\n  - tsx\n  - src/boot.js\nwatch-files: src/a.js"}),
+        ("node --test --import=./src/boot.js", {}),
+    ],
+)
+def test_the_set_up_files_that_a_node_runner_is_given_are_tests(empty, script, settings):
+    package = json.dumps({"scripts": {"test": script}, "exports": {"require": "./src/a.js"}})
+    files = {"package.json": package, "src/boot.js": "", "src/a.js": "", **settings}
+    empty.write({f"web/{name}": text for name, text in files.items()})
+    assert empty.cli("new", "job", "--tests").status == 0
+    (check,) = tomllib.loads(empty.read(TASK))["check"]
+    assert [name for name in files if not globs.matches_any(check["tests"], f"web/{name}")] == ["src/a.js"]
+
+
 def test_no_runner_is_no_task(empty):
     assert empty.cli("new", "job", "--tests").stopped("Found no tests")

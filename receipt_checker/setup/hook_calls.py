@@ -37,11 +37,13 @@ def can_block(script: str, hook: str) -> bool:
     return _is_reached(before, call) and _is_heeded(script, call) and not starved
 
 
+def ends_in_a_block(script: str) -> bool:
+    code = _NO_CODE.sub("", script)
+    return any(len(re.findall(opens, code)) > len(re.findall(closes, code)) for opens, closes in _BLOCKS)
+
+
 def _is_reached(before: str, call: re.Match[str]) -> bool:
-    code = _NO_CODE.sub("", before + call["start"])
-    is_in_a_block = any(
-        len(re.findall(opens, code)) > len(re.findall(closes, code)) for opens, closes in _BLOCKS
-    )
+    is_in_a_block = ends_in_a_block(before + call["start"])
     return not (is_in_a_block or _MAY_END_SCRIPT.search(before) or _NOT_SURELY_RUN.search(call["start"]))
 
 

@@ -282,9 +282,16 @@ def test_doctor_reads_huskys_start_up_file(clone, monkeypatch):
     set_up(clone, "husky")
     clone.cli("install")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(clone.path / ".git"))
-    clone.write({".git/husky/init.sh": '# HUSKY=0\n[ -n "$QUICK" ] && export HUSKY=0\n'})
-    assert problems(clone) == {}
-    clone.write({".git/husky/init.sh": "export HUSKY=0\n"})
+    sometimes = '# HUSKY=0\n[ -n "$QUICK" ] && export HUSKY=0\n'
+    for text in (
+        sometimes,
+        'if [ "$CI" ]; then\nexport HUSKY=0\nfi',
+        "HUSKY=0 npm ci",
+        "HUSKY=0\nunset HUSKY",
+    ):
+        clone.write({".git/husky/init.sh": text})
+        assert problems(clone) == {}, text
+    clone.write({".git/husky/init.sh": f"{sometimes}export HUSKY=0 # for now\n"})
     assert "init.sh turns it off" in problems(clone)["pre-commit"]
 
 
@@ -298,6 +305,13 @@ def test_doctor_sees_that_lefthook_is_gone(clone, monkeypatch):
     kept = (name for name in folders if not os.path.exists(f"{name}/lefthook"))
     monkeypatch.setenv("PATH", os.pathsep.join(kept))
     assert list(problems(clone)) == ["pre-commit"]
+    for elsewhere in (
+        {"go.mod": "tool github.com/evilmartians/lefthook/v2"},
+        {"lefthook-local.yml": "rc: ~/rc"},
+    ):
+        clone.write(elsewhere)
+        assert problems(clone) == {}
+        clone.write(dict.fromkeys(elsewhere))
 
 
 @needs("lefthook")

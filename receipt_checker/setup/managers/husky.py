@@ -38,7 +38,9 @@ _SHEBANG = re.compile(r"(?:#!.*\n)?")
 _PREPARE = re.compile(
     r'"(?:prepare|postinstall)"\s*:\s*"(?P<before>[^"]*?)\bhusky\b(?: +(?P<argument>[\w./][\w./-]*))?'
 )
-_TURNS_OFF = re.compile(r"""(?m)^(?P<before>[^#\n]*?)(?:export +)?\bHUSKY=["']?0\b""")
+_MAY_TURN_OFF = re.compile(r"""(?m)^[^#\n]*?\bHUSKY=["']?0\b""")
+_TURNS_OFF = re.compile(r"""(?m)^[ \t]*(?:export +)?HUSKY=["']?0["']?[ \t]*(?:[;#]|$)""")
+_TURNS_ON = re.compile(r"""(?m)^[^#\n]*?\b(?:unset +HUSKY\b|HUSKY=(?!["']?0))""")
 _FROM_VERSION_9 = re.compile(r'"husky"\s*:\s*"[^"\d]*(?:9|[1-9]\d)')
 
 
@@ -76,8 +78,10 @@ class Husky:
         if os.environ.get("HUSKY") == "0":
             yield Gap("HUSKY=0 turns it off", "unset HUSKY")
         start_up = Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "husky/init.sh")
-        if found := _TURNS_OFF.search(user_files.read(start_up)):
-            yield Gap(f"HUSKY=0 in {start_up} turns it off", "take that out", certain=not found["before"])
+        if _MAY_TURN_OFF.search(script := user_files.read(start_up)):
+            certain = _always_turns_off(script)
+            effect = "turns it off" if certain else "may turn it off"
+            yield Gap(f"HUSKY=0 in {start_up} {effect}", "take that out", certain)
 
     def register(self) -> Iterator[str]:
         for hook, call in _CALLS.items():
@@ -124,3 +128,10 @@ def _prepared(root: Path, package: Path) -> str | None:
         return ".husky" if _FROM_VERSION_9.search(text) else None
     name = prepare["argument"] or ".husky"
     return None if ".." in name or name.startswith("/") else name
+
+
+def _always_turns_off(script: str) -> bool:
+    return any(
+        not hook_calls.ends_in_a_block(script[: line.start()]) and not _TURNS_ON.search(script, line.end())
+        for line in _TURNS_OFF.finditer(script)
+    )

@@ -26,6 +26,11 @@ _SETTINGS = "receipt-checker.yml"
 _RECORDED = re.compile(r"(?m)^ *elif (.+) -h >/dev/null")
 _NAMED = re.compile(r"(?m)^ *elif test -n ")
 _PACKAGES = ("lefthook", "@evilmartians/lefthook", "@evilmartians/lefthook-installer")
+# Its hook also asks go, uv, bundler, mise and others for it, which look in these.
+_TOOL_LISTS = (
+    *("go.mod", "pyproject.toml", "Gemfile", "composer.json", "Package.swift", "Mintfile", ".pnp.cjs"),
+    *("mise.toml", ".mise.toml", ".config/mise.toml", ".tool-versions", "devbox.json"),
+)
 _HEADER = "# Written by receipt-checker install, and removed by receipt-checker uninstall.\n"
 # lefthook passes git's arguments on unquoted, unless they are named.
 _OPTIONS = {
@@ -61,8 +66,7 @@ class Lefthook:
         if os.environ.get("LEFTHOOK") in ("0", "false"):
             yield Gap("LEFTHOOK turns it off", "unset LEFTHOOK")
         if self.holds(hook) and not self._has_program(hook):
-            fix = "install lefthook again, as with npm install"
-            yield Gap("lefthook's program is gone, so its hook runs nothing", fix)
+            yield self._lost_program()
         if (folder := _source_dir(self._config())) != self._folder and not self._script(
             hook, folder
         ).exists():
@@ -153,6 +157,17 @@ class Lefthook:
             or any(map(shutil.which, recorded))
             or any((self._repo.root / "node_modules" / name).exists() for name in _PACKAGES)
         )
+
+    def _lost_program(self) -> Gap:
+        """Only running the hook's other ways to it would tell, and those may install things."""
+        ways = [name for name in _TOOL_LISTS if "lefthook" in user_files.read(self._repo.root / name)]
+        if rc := self._config().get("rc"):
+            ways.append(str(rc))
+        if ways:
+            message = f"lefthook's program has moved, so its hook runs only if {ways[0]} leads to it"
+            return Gap(message, "run lefthook install", certain=False)
+        fix = "install lefthook again, as with npm install"
+        return Gap("lefthook's program is gone, so its hook runs nothing", fix)
 
     def _hand_back(self, hook: str) -> Iterator[str]:
         """A hook that lefthook took over for our sake alone."""

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 from receipt_checker.errors import CannotCheck
 
-# Replace refs and grafts would change what an object id reads as.
-_GIT = ("git", "-c", "core.useReplaceRefs=false")
+# Replace refs and grafts would change what an object id reads as. git warns even of an empty file of grafts.
+_GIT = ("git", "-c", "core.useReplaceRefs=false", "-c", "advice.graftFileDeprecated=false")
 _ENVIRONMENT = {
     "GIT_GRAFT_FILE": os.devnull,
     "GIT_LITERAL_PATHSPECS": "1",

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from receipt_checker.git.repo import GitFailed, Repo
 from tests.support.clone import Clone, land
 from tests.support.examples import BASE, INVENTORY, POLICY, REPORT, RIGHT, STOCK, TASK, WEAK, WRONG, report
 from tests.support.tools import needs
@@ -101,6 +102,11 @@ def test_replace_refs_and_grafts_are_ignored(clone):
     clone.git("replace", f"HEAD:{TASK}", "HEAD:weak")
     clone.write({".git/info/grafts": " ".join(clone.git("rev-parse", "origin/main", "HEAD").split())})
     assert clone.ask("check", "--commit", "HEAD").reasons == ["wrong_total"]
+
+
+def test_gits_errors_do_not_warn_of_the_grafts_that_are_ignored(clone):
+    with pytest.raises(GitFailed, match=r"^git rev-list failed: fatal"):
+        Repo(clone.path).run("rev-list", "HEAD~0^{commit}", "absent")
 
 
 def test_a_file_on_disk_goes_through_gits_filters(clone):

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 from receipt_checker.authoring.probe import Trial, probe
+from receipt_checker.authoring.probe.footers import LeftOut
 from receipt_checker.authoring.workspace import Workspace, draft_from
 from receipt_checker.cli import here, output
 from receipt_checker.errors import CannotCheck
@@ -17,6 +18,7 @@ from receipt_checker.report.text import paint
 from receipt_checker.tasks.rulebook import manifest_path
 from receipt_checker.tasks.task import Task
 from receipt_checker.trust.base import for_checkout
+from receipt_checker.values import count, show
 
 EXAMPLES = ("probe inventory", "probe --manifest draft.toml --format json")
 
@@ -40,19 +42,22 @@ def run(args: argparse.Namespace) -> int:
             f"Task {task.id} judges changes, and probe damages only data files.",
             "Break the code in the work tree, and run: receipt-checker verify",
         )
-    trials, unread = probe(workspace, task, args.artifact and workspace.relative(args.artifact))
+    trials, unread, left_out = probe(workspace, task, args.artifact and workspace.relative(args.artifact))
     caught = sum(trial.caught for trial in trials)
     if args.format == "json":
         mutations = [trial._asdict() for trial in trials]
         parts = [{"artifact": path, "part": part} for path, found in unread.items() for part in found]
         score = {"caught": caught, "total": len(trials)}
-        output.print_json({"task": task.id, **score, "unread": parts, "mutations": mutations})
+        gaps = {"unread": parts, "left_out": [footer._asdict() for footer in left_out]}
+        output.print_json({"task": task.id, **score, **gaps, "mutations": mutations})
     else:
         _print(trials)
         print()
         for path, found in unread.items():
             more = f", and {len(found) - _MOST_NAMED} more" if len(found) > _MOST_NAMED else ""
             print(safe.line(f"In {path}, no check reads {'; '.join(found[:_MOST_NAMED])}{more}."))
+        for footer in left_out:
+            _print_footer(footer)
         print(f"Task {task.id} caught {caught} of {len(trials)} mutants.")
     return int(caught < len(trials))
 
@@ -66,6 +71,17 @@ def _task(args: argparse.Namespace, workspace: Workspace) -> Task:
         return draft_from(manifest, None)
     with here.store() as store:
         return for_checkout(store).task(args.task)
+
+
+def _print_footer(footer: LeftOut) -> None:
+    rows = "last row" if footer.count == 1 else f"last {footer.count:,} rows"
+    cause = f"inputs.{footer.input} has read.footer_rows = {footer.count}"
+    print(safe.line(f"No check expects the {rows} of {footer.path}, since {cause}:"))
+    shown = footer.rows[:_MOST_NAMED]
+    for row in shown:
+        print(safe.line(f"  {show(row)}"))
+    if rest := footer.count - len(shown):
+        print(f"  {count(rest, 'row')} not shown")
 
 
 def _print(trials: list[Trial]) -> None:

@@ -142,6 +142,22 @@ def test_a_footer_counts(empty):
     assert probed(empty, "a.csv", table, body, footer, top=top) == (set(), [])
 
 
+def test_an_inputs_rows_that_are_left_out_are_named_above_the_score(empty):
+    empty.write({"in.csv": "k,v\na,1\nb,2\nc,3\nA note\n"})
+    top = 'inputs.s = { path = "in.csv", read.footer_rows = 2 }'
+    check = 'kind = "rows"\ncolumns = { k = "string", v = "integer" }\nexpect.input = "s"'
+    probed(empty, "a.csv", "k,v\na,1\nb,2\n", check, top=top)
+    assert empty.cli("probe", "--manifest", "t.toml").out.splitlines()[-4:-1] == [
+        "No check expects the last 2 rows of in.csv, since inputs.s has read.footer_rows = 2:",
+        '  ["c", "3"]',
+        "  1 row not shown",
+    ]
+    top += '\ninputs.more = { path = "in.csv", read.footer_rows = 1 }'
+    probed(empty, "a.csv", "k,v\na,1\nb,2\n", check, top=top)
+    left_out = empty.ask("probe", "--manifest", "t.toml").json["left_out"]
+    assert left_out == [{"input": "more", "path": "in.csv", "count": 1, "rows": []}]
+
+
 def test_figures_in_prose_count(empty):
     page = "1. It rose 12.5%, [see](a1.md).\n\n| k | v |\n|---|---|\n| a | 1 |\n"
     quoted = "kind = 'values'\npatterns = ['rose (?P<x>[\\d.]+)%']\nexpect.rows = [{ x = 12.5 }]\n"

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from receipt_checker.authoring.probe.files import Target
+from receipt_checker.authoring.probe.footers import LeftOut, left_out
 from receipt_checker.authoring.probe.mutation import Mutation
 from receipt_checker.authoring.workspace import Workspace
 from receipt_checker.errors import BrokenSource, CannotCheck
@@ -31,15 +32,16 @@ class Trial(NamedTuple):
 
 
 class Probed(NamedTuple):
-    """Every trial and, for each file, the parts to which no damage at all was noticed."""
+    """Every trial, each file's parts to which no damage was noticed, and the inputs' unread rows."""
 
     trials: list[Trial]
     unread: dict[str, list[str]]
+    left_out: list[LeftOut]
 
 
 def probe(workspace: Workspace, task: Task, artifact: str | None = None) -> Probed:
     plan = _accepted_plan(workspace, task, artifact)
-    probed = Probed([], {})
+    probed = Probed([], {}, list(left_out(workspace.runner.sources(plan))))
     for path in plan.paths:
         _probe_file(workspace, plan, path, probed)
     if not probed.trials:

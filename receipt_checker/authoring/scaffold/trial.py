@@ -1,6 +1,7 @@
 """Running a new task before it is saved, and saying how that went."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from datetime import date
 from decimal import Decimal
 from typing import Any
@@ -39,11 +40,10 @@ def of_report(
 ) -> None:
     """On its own conversion of each input, and on the sample."""
     task, workspace = draft.parsed(), request.workspace
-    rules = Rulebook.of_draft(task, workspace.files, ON_DISK)
     path = params.fill(task.templates[0], values).replace("**/", "").replace("*", "x")
 
-    def judged(path: str, data: bytes) -> Result:
-        plan = Plan(rules, task.id, (path,))
+    def judged(task: Task, path: str, data: bytes) -> Result:
+        plan = Plan(Rulebook.of_draft(task, workspace.files, ON_DISK), task.id, (path,))
         # No file may show a value for one of the parameters, and then any will do.
         plan.values = plan.values or dict.fromkeys(task.params, "x") | dict(values)
         return workspace.runner.try_out(plan, Overlay(workspace.files, InMemory({path: data})))
@@ -51,18 +51,34 @@ def of_report(
     try:
         for table in (table for table in held if table.truth.name and EVERY not in table.at):
             if data := _converted(task, path, table, sample.document if sample else None):
-                findings = _of_rows(task, table, judged(path, data))
+                findings = _of_rows(task, table, judged(task, path, data))
                 _tell(draft, f"its own conversion of {table.truth.table.path}", findings)
         if sample and sample.document.format == format_name(task, path):
             is_artifact = task.claim(sample.path) and task.values_in(sample.path) is not None
-            findings = judged(sample.path if is_artifact else path, sample.data).blocking
-            _tell(draft, sample.path, findings, _HINTS[sample.is_model, bool(request.queries)])
+            where = sample.path if is_artifact else path
+            findings = judged(task, where, sample.data).blocking
+            if findings and sample.is_model and not judged(_lenient(draft), where, sample.data).blocking:
+                draft.remarks.append(
+                    f"It accepts the rows of {sample.path}, but a delivery needs all the others too."
+                )
+            else:
+                _tell(draft, sample.path, findings, _HINTS[sample.is_model, bool(request.queries)])
         elif sample:
             draft.warn(f"the task was not tried on {sample.path}, which is not in the artifact's format")
     except MissingExtra as error:
         draft.warn(f"the task was not tried. {error.message}")
     except BrokenSource as error:
         draft.warn(f"the task cannot run as it stands: {error.problem}")
+
+
+def _lenient(draft: Draft) -> Task:
+    """The task as it would be if rows could be left out, as they are from most samples."""
+    lenient = copy(draft)
+    lenient.checks = [
+        (comment, check | {"match": "subset"} if check["kind"] == "rows" and check.get("expect") else check)
+        for comment, check in draft.checks
+    ]
+    return lenient.parsed()
 
 
 def _of_rows(task: Task, held: Held, result: Result) -> list[Finding]:

@@ -87,6 +87,29 @@ def test_padding_is_pointed_out(author):
     assert "in.csv:2 has spaces around its v, which must be kept; --read trim=true" in said
 
 
+def test_a_sample_that_trims_is_followed(author):
+    files = {"in.csv": "k,v\na,x \nb,x\nc, y\n", "s.json": rows("x")}
+    said = author.new(files, "--input", "in.csv", "--like", "s.json")
+    assert "It accepts the rows of s.json, but a delivery needs all the others" in said
+    assert author.judged(rows("x", "x", "y")) == []
+    assert author.judged(rows("x")) == ["wrong_rows"]
+
+
+def test_a_sample_of_rows_without_padding_does_not_trim(author):
+    author.new({"in.csv": "k,v\na,x\nb,x \n", "s.json": rows("x")}, "--input", "in.csv", "--like", "s.json")
+    assert author.judged(rows("x", "x ")) == []
+
+
+def test_a_blank_cell_may_be_kept_or_be_null(author):
+    author.new({"in.csv": "k,v\na,x\nb,\xa0\nc,(blank)\n"}, "--input", "in.csv")
+    assert author.judged(rows("x", "\xa0", "(blank)")) == author.judged(rows("x", None, None)) == []
+    assert author.judged(rows(None, None, None)) == ["wrong_rows"]
+
+
+def test_codes_are_not_said_to_be_numbers(author):
+    assert "356064" not in author.new({"in.csv": 'k,v\na,008\nb,"356,064"\n'}, "--input", "in.csv")
+
+
 def test_na_is_no_value_among_numbers_and_words_but_is_a_country(author):
     author.new({"in.csv": "country,sex,age\nNA,NA,NA\nFR,male,3\n"}, "--input", "in.csv")
     right = [{"country": "NA", "sex": None, "age": None}, {"country": "FR", "sex": "male", "age": 3}]

@@ -18,8 +18,6 @@ from receipt_checker.values import EXACT, is_number
 # A float keeps 15 digits for sure, and a workbook is read to as many.
 _FLOAT_DIGITS = 15
 _FLOAT_ERROR = Decimal("1e-14")
-# A leading zero, or the plus of a telephone number, which no number would keep.
-_CODE = re.compile(r"0[0-9][0-9 -]*|\+[0-9 ]{7,}")
 # As an id, 1.10 is not 1.1, and 356,064 is two of them.
 _PUNCTUATED = re.compile(r"[0-9]+([.,][0-9]+)+")
 _ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
@@ -64,7 +62,7 @@ class Typing:
             yield from ("integer",) * is_whole + ("decimal", "boolean", "string")
             return
         texts = [text for text in self._table.texts(name) if not spelling.is_null_word(text)]
-        if any(map(_CODE.fullmatch, texts)) and not self._fits(name, "date"):
+        if any(map(spelling.CODE.fullmatch, texts)) and not self._fits(name, "date"):
             yield "string"
             return
         if {text.lower() for text in texts} <= _FLAGS and not any(map(is_number, cells)):
@@ -105,8 +103,9 @@ class Typing:
         if not self._table.untyped:
             return column._replace(nullable=None in cells)
         words = self._null_words(name) if column.type != "string" else self._null_words_of_text(name)
-        is_empty = any(cell is None or (isinstance(cell, str) and not cell.strip()) for cell in cells)
-        blank = [""] if column.type == "string" and is_empty else []
+        spaces = sorted({cell for cell in cells if isinstance(cell, str) and not cell.strip()})
+        is_empty = bool(spaces) or None in cells
+        blank = ["", *spaces] if column.type == "string" and is_empty else []
         nulls = dict.fromkeys(
             [*blank, *(word for word in self._table.read.get("nulls", ()) if word in cells), *words]
         )
@@ -146,7 +145,7 @@ class Typing:
         nulls = list(column.nulls)
         if is_model and None in cells and not column.nulls and not self._holds_codes(name):
             nulls += self._null_words(name) if self._table.untyped else ()
-        kept = tuple(word for word in nulls if not word or word not in cells)
+        kept = tuple(word for word in nulls if not word.strip() or word not in cells)
         return column._replace(
             nulls=kept, nullable=bool(kept) or None in cells or None in self._table.cells(name)
         )

@@ -28,8 +28,8 @@ def write(draft: Draft, request: Request) -> None:
     template = request.artifact.path
     draft.top |= {"artifacts": [template], "params": paths.patterns(request, template)}
     sample = sample_of(draft, request)
-    wanted = frozenset(name for table in (sample.tables if sample else ()) for name in table.names)
-    inputs = [truths.of_input(draft, request, given, wanted) for given in request.inputs]
+    shown = sample.tables if sample else []
+    inputs = [truths.of_input(draft, request, given, shown) for given in request.inputs]
     if not (inputs or (sample and (sample.tables or sample.is_model))):
         raise CannotCheck("There is nothing to infer a check from.", "Pass --input, --like, or both.")
     values = {name: value for source in inputs for name, value in (source.values or {}).items()}

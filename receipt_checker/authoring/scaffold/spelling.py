@@ -12,11 +12,14 @@ from receipt_checker.formats import spellings
 from receipt_checker.values import is_number
 
 # No text is meant by these, even in a column of text.
-CERTAIN_NULLS = frozenset(("NULL", "null", "\\N", "#N/A", "NaN", "<NA>"))
+CERTAIN_NULLS = frozenset(("NULL", "null", "\\N", "#N/A", "NaN", "<NA>", "(blank)"))
 
 _NULL_WORD = re.compile(
-    r"(?i)n[./]?a\.?|nan|null|none|nil|\\n|<na>|#[a-z/0]+[!?]?|n\.?d\.?|missing|unknown|[-\u2013\u2014?.*:_]{1,3}"
+    r"(?i)n[./]?a\.?|nan|null|none|nil|\\n|<na>|\(blank\)|#[a-z/0]+[!?]?|n\.?d\.?|missing|unknown"
+    r"|[-\u2013\u2014?.*:_]{1,3}"
 )
+# A leading zero, or the plus of a telephone number, which no number would keep.
+CODE = re.compile(r"0[0-9][0-9 -]*|\+[0-9 ]{7,}")
 _AROUND = re.compile(r"[-+(]?\s*([^\d\s.,()+-]*)\s*[-+(]?[\d.][\d.,'\s]*([^\d\s.,()+-]*)[-)]?")
 
 
@@ -76,6 +79,7 @@ def _decimal_mark(draft: Draft, table: Found, numeric: dict[str, list[str]]) -> 
     marked = {
         _without_signs(text): (name, text)
         for name, texts in numeric.items()
+        if not any(map(CODE.fullmatch, texts))
         for text in texts
         if ("," in text or "." in text) and len(text) < 100
     }

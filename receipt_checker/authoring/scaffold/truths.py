@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from receipt_checker import globs, params
 from receipt_checker.authoring import shapes
-from receipt_checker.authoring.scaffold import paths, reading, spelling, uses
+from receipt_checker.authoring.scaffold import padding, paths, reading, spelling, uses
 from receipt_checker.authoring.scaffold.columns import Typing
 from receipt_checker.authoring.scaffold.draft import Draft
 from receipt_checker.authoring.scaffold.found import Found
@@ -41,8 +41,9 @@ class Truth(NamedTuple):
         return "the query" if self.query else "the input"
 
 
-def of_input(draft: Draft, request: Request, given: Given, wanted: frozenset[str]) -> Truth:
-    """`wanted` are the sample's columns, which tell a workbook's sheets apart."""
+def of_input(draft: Draft, request: Request, given: Given, samples: Sequence[Found]) -> Truth:
+    """The sample's tables tell a workbook's sheets apart, and show whether cells are trimmed."""
+    wanted = frozenset(name for table in samples for name in table.names)
     files = request.workspace.files
     is_many = globs.is_glob(given.path)
     found = paths.instances(files, given.path, draft.top.get("params", {})) or {given.path: {}}
@@ -50,7 +51,11 @@ def of_input(draft: Draft, request: Request, given: Given, wanted: frozenset[str
         _table(draft, read_file(files.root / path), given._replace(path=path), wanted)
         for path in list(found)[0 if is_many else -_MOST_INSTANCES :]
     ]
-    table = spelling.settled(draft, _stacked(tables))
+    table = _stacked(tables)
+    if "trim" not in given.read and any(padding.is_dropped(table, sample) for sample in samples):
+        draft.warn(f"the sample drops the spaces around the cells of {given.path}, so a delivery must too")
+        return of_input(draft, request, given._replace(read=given.read | {"trim": True}), samples)
+    table = spelling.settled(draft, table)
     if is_many and not draft.top.get("params"):
         table = replace(table, parts=[])
     read = {name: value for name, value in table.read.items() if name != "format"}

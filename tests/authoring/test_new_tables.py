@@ -3,6 +3,7 @@
 import json
 import ntpath
 import os
+from datetime import datetime
 
 import pytest
 
@@ -104,6 +105,12 @@ def test_a_blank_cell_may_be_kept_or_be_null(author):
     author.new({"in.csv": "k,v\na,x\nb,\xa0\nc,(blank)\n"}, "--input", "in.csv")
     assert author.judged(rows("x", "\xa0", "(blank)")) == author.judged(rows("x", None, None)) == []
     assert author.judged(rows(None, None, None)) == ["wrong_rows"]
+
+
+def test_a_workbooks_times_are_pointed_out(author):
+    book = workbook(S=[["k", "v"], ["a", datetime(2026, 3, 31, 7, 21, 51)]])
+    assert "which must be spelt just so" in author.new({"in.xlsx": book}, "--input", "in.xlsx")
+    assert author.judged(rows("2026-03-31 07:21:51")) == []
 
 
 def test_codes_are_not_said_to_be_numbers(author):

@@ -21,6 +21,7 @@ _FLOAT_ERROR = Decimal("1e-14")
 # As an id, 1.10 is not 1.1, and 356,064 is two of them.
 _PUNCTUATED = re.compile(r"[0-9]+([.,][0-9]+)+")
 _ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_TIMESTAMP = re.compile(rf"{_ISO_DATE.pattern} [0-9]{{2}}:[0-9]{{2}}:[0-9]{{2}}")
 _FLAGS = frozenset(("true", "false"))
 
 
@@ -46,6 +47,8 @@ class Typing:
             self._remark(name, column)
             if self._is_copied and not sample:
                 self._remark_on_spelling(name, column)
+            if self._is_copied and column.type == "string" and self._table.document.format == "xlsx":
+                self._remark_on_times(name)
         return column
 
     def _possible(self, name: str) -> Iterator[Column]:
@@ -201,6 +204,15 @@ class Typing:
             where = self._table.cell(name, text)
             self._draft.warn(
                 f"{where}, a date, which JSON must give as YYYY-MM-DD; a --like can keep it as text"
+            )
+
+    def _remark_on_times(self, name: str) -> None:
+        """A workbook's times have no spelling of their own, and no type takes more than the reader's."""
+        if text := next(filter(_TIMESTAMP.fullmatch, self._table.texts(name)), None):
+            iso = f"strftime({shapes.sql_name(name)}::timestamp, '%Y-%m-%dT%H:%M:%S')"
+            self._draft.warn(
+                f"{self._table.cell(name, text)}, which must be spelt just so, and midnight as a date alone; "
+                f"for ISO 8601, pass a --sql with {iso}"
             )
 
 

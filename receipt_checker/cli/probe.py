@@ -74,13 +74,13 @@ def _task(args: argparse.Namespace, workspace: Workspace) -> Task:
 
 
 def _print_footer(footer: LeftOut) -> None:
-    rows = "last row" if footer.count == 1 else f"last {footer.count:,} rows"
-    cause = f"inputs.{footer.input} has read.footer_rows = {footer.count}"
+    rows = "last row" if footer.length == 1 else f"last {footer.length:,} rows"
+    cause = f"inputs.{footer.input} has read.footer_rows = {footer.length}"
     print(safe.line(f"No check expects the {rows} of {footer.path}, since {cause}:"))
     shown = footer.rows[:_MOST_NAMED]
     for row in shown:
         print(safe.line(f"  {show(row)}"))
-    if rest := footer.count - len(shown):
+    if rest := footer.length - len(shown):
         print(f"  {count(rest, 'row')} not shown")
 
 

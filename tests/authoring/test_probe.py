@@ -155,7 +155,7 @@ def test_an_inputs_rows_that_are_left_out_are_named_above_the_score(empty):
     top += '\ninputs.more = { path = "in.csv", read.footer_rows = 1 }'
     probed(empty, "a.csv", "k,v\na,1\nb,2\n", check, top=top)
     left_out = empty.ask("probe", "--manifest", "t.toml").json["left_out"]
-    assert left_out == [{"input": "more", "path": "in.csv", "count": 1, "rows": []}]
+    assert left_out == [{"input": "more", "path": "in.csv", "length": 1, "rows": []}]
 
 
 def test_figures_in_prose_count(empty):

@@ -14,11 +14,11 @@ _MOST_NOTES = 12
 
 
 class LeftOut(NamedTuple):
-    """The last `count` rows of a table. `rows` has their cells, as far as they fit its header."""
+    """The last `length` rows of a table. `rows` has their cells, as far as they fit its header."""
 
     input: str
     path: str
-    count: int
+    length: int
     rows: list[list[str]]
 
 

@@ -98,3 +98,16 @@ def test_a_columns_nulls_are_its_own():
     assert run(check + 'equals = "$[0].zero"', "code,n,zero\nNA,NA,0\n", "a.csv").reasons == []
     with pytest.raises(CannotCheck, match="nullable cannot be false"):
         run('kind = "rows"\ncolumns.n = { type = "string", nulls = [""], nullable = false }', "[]")
+
+
+@pytest.mark.parametrize(
+    ("row", "ending"),
+    [
+        ({"a": 1, "b": 2, "c": 4}, "; $[0] differs only in that c is 4, but should be 3"),
+        ({"a": 1, "b": 5, "c": 4}, '"c": 3}'),
+    ],
+)
+def test_a_lost_row_with_no_key_is_told_of_an_added_one_that_is_one_cell_off(row, ending):
+    columns = 'columns = { a = "integer", b = "integer", c = "integer" }'
+    check = f'kind = "rows"\n{columns}\nexpect.rows = [{{ a = 1, b = 2, c = 3 }}]'
+    assert run(check, json.dumps([row])).blocking[0].message.endswith(ending)

@@ -72,7 +72,8 @@ class Differences(NamedTuple):
             self.findings.add(replace(finding, expected_row=_brief(wanted), observed_row=_brief(row)))
 
     def _report_missing(self, wanted: Row, added: list[int]) -> None:
-        hint = next(filter(None, (self._nearly(index, wanted) for index in added)), "")
+        clues = (clue(index, wanted) for clue in (self._nearly, self._one_cell_off) for index in added)
+        hint = next(filter(None, clues), "")
         row = _brief(wanted)
         message = f"missing row{self._label(row)}: {show(row)}{hint}"
         self.findings.add(Finding(_WRONG, message, spell(holder(self.at)), expected=row, expected_row=row))
@@ -89,6 +90,15 @@ class Differences(NamedTuple):
             hints.for_value(self.document, row[name], wanted[name]) for name in self._differing(row, wanted)
         ]
         return f"; {self._place(index)} is nearly that{found[0]}" if found and all(found) else ""
+
+    def _one_cell_off(self, index: int, wanted: Row) -> str:
+        """With no key, a changed row is one lost and one added, and a wide one is cut short in messages."""
+        row = self.table.row(index)
+        if self.key or len(row) < 3 or len(names := self._differing(row, wanted)) != 1:
+            return ""
+        (name,) = names
+        problem = hints.difference(self.document, self.columns[name], row[name], wanted[name])
+        return f"; {self._place(index)} differs only in that {name} {problem}"
 
     def _differing(self, row: Row, wanted: Row) -> list[str]:
         return [

@@ -25,13 +25,16 @@ _NODE_TESTS = (
     "test.*",
 )
 _TEST_FOLDERS = ("test", "tests", "testing", "spec")
-# Each runner: how a script calls it, and how it is called for a JUnit report.
+# Each runner: how a script calls it, and its options for a JUnit report. jest's --reporters would take
+# a path that follows it for another reporter.
 _NODE_RUNNERS = {
-    r"\bvitest(?: run| watch)?": "node_modules/.bin/vitest run --reporter=junit --outputFile={report}",
-    r"\bjest": "node_modules/.bin/jest --ci --reporters=jest-junit",
-    r"\bmocha": "node_modules/.bin/mocha --reporter xunit --reporter-option output={report}",
-    r"\bnode\b[^&;|]*? --test": "node --test --test-reporter=junit --test-reporter-destination={report}",
+    "vitest": (r"\bvitest(?:\.mjs)?(?: run| watch)?", "run --reporter=junit --outputFile={report}"),
+    "jest": (r"\bjest(?:\.js)?", "--reporters=jest-junit --ci"),
+    "mocha": (r"(?:\b|\b_)mocha(?:\.js)?", "--reporter xunit --reporter-option output={report}"),
+    "node": (r"(?<!\S)node (?:.*? )?--test", "--test-reporter=junit --test-reporter-destination={report}"),
 }
+_STEP = re.compile(r"""(?:"[^"]*"|'[^']*'|\\.|[^&;|"'\\])+""")
+_CALLS_SCRIPTS = re.compile(r"\b(?:npm|pnpm|yarn|npm-run-all|run-[sp]) (.*)")
 _OWN_REPORTER = r" (?:--(?:test-)?reporters?(?:-\w+)?|-R)[= ]\S+| --(?:bail|watch\w*|coverage)\b\S*"
 
 _HEADING = """\
@@ -122,8 +125,9 @@ def _node(files: Files) -> Iterator[Suite]:
     for path in sorted(manifests, key=lambda path: (path.count("/"), path)):
         file, folder = files.get(path), path.removesuffix("package.json")
         package = (load_json(file.read()) if isinstance(file, File) else None) or {}
-        if not (command := _node_command(package)):
+        if not (call := _node_call(package)):
             continue
+        command, env = call
         # A script's globs are for a shell to expand.
         options: dict[str, Any] = {"run": ["sh", "-c", command] if "*" in command else shlex.split(command)}
         if folder:
@@ -131,25 +135,53 @@ def _node(files: Files) -> Iterator[Suite]:
         if package.get("dependencies") or package.get("devDependencies") or "node_modules/" in command:
             options["borrow"] = [f"{folder}node_modules"]
         if "jest-junit" in command:
-            options["env"] = {
-                "JEST_JUNIT_OUTPUT_FILE": "{report}",
-                "JEST_JUNIT_REPORT_TEST_SUITE_ERRORS": "true",
-            }
+            env |= {"JEST_JUNIT_OUTPUT_FILE": "{report}", "JEST_JUNIT_REPORT_TEST_SUITE_ERRORS": "true"}
+        if env:
+            options["env"] = env
         usual = [*_folders(paths, folder), *(folder + name for name in _NODE_TESTS + node_set_up.SETTINGS)]
-        named = node_set_up.set_up_files(files, folder, command)
+        named = node_set_up.set_up_files(files, folder, f"{command} {env.get('NODE_OPTIONS', '')}")
         options["tests"] = [*usual, *(path for path in named if not globs.matches_any(usual, path))]
         lacks_reporter = "jest-junit" in command and "jest-junit" not in json.dumps(package, default=str)
         yield Suite([f"{folder}**"], options, "add jest-junit to devDependencies" if lacks_reporter else "")
 
 
-def _node_command(package: dict[str, Any]) -> str | None:
-    """The runner that a test script calls, with that script's arguments."""
+def _node_call(package: dict[str, Any]) -> tuple[str, dict[str, str]] | None:
+    """The first runner that the test script reaches, with its arguments and variables."""
     scripts = package["scripts"] if isinstance(package.get("scripts"), dict) else {}
-    for name in sorted(scripts, key=lambda name: (not name.startswith("test"), name)):
-        for call, command in _NODE_RUNNERS.items():
-            if found := re.search(rf"{call}((?: [^&;|]*)?)(?:[&;|]|$)", str(scripts[name])):
-                return command + re.sub(_OWN_REPORTER, "", found[1]).rstrip()
+    names = sorted(
+        scripts, key=lambda name: (name != "test", not name.startswith("test"), "unit" not in name, name)
+    )
+    return next(filter(None, map(_runner_in, _steps(scripts, names, set()))), None)
+
+
+def _runner_in(step: str) -> tuple[str, dict[str, str]] | None:
+    for runner, (call, report) in _NODE_RUNNERS.items():
+        # A linter is told of a runner with --env, and one within quotes is another program's argument.
+        found = re.search(rf"(?<!--env[ =]){call}(?= |$)", step)
+        if found and _STEP.fullmatch(start := step[: found.end()]):
+            by_node = re.search(r"(?<!\S)node .*?(?=(?: run| watch)?$)", start)
+            program = by_node[0] if by_node else f"node_modules/.bin/{runner}"
+            program, arguments = (re.sub(_OWN_REPORTER, "", part) for part in (program, step[found.end() :]))
+            return f"{program} {report}{arguments}", _variables(start)
     return None
+
+
+def _steps(scripts: dict[str, Any], names: list[str], seen: set[str]) -> Iterator[str]:
+    """The commands of these scripts in order, with those of the scripts that they call."""
+    for name in names:
+        if name in scripts and name not in seen:
+            seen.add(name)
+            for step in _STEP.findall(str(scripts[name])):
+                if called := _CALLS_SCRIPTS.search(step):
+                    yield from _steps(scripts, called[1].split(), seen)
+                yield step.strip()
+
+
+def _variables(start: str) -> dict[str, str]:
+    """Those set before a program, bare or by cross-env. One that needs a shell is left out."""
+    found = re.findall(r"""(?<!\S)([A-Za-z_]\w*)=("[^"]*"|'[^']*'|\S*)""", start)
+    values = {name: text.strip("\"'").replace(f"${name} ", "") for name, text in found}
+    return {name: value for name, value in values.items() if "$" not in value}
 
 
 def _folders(paths: list[str], parent: str) -> list[str]:

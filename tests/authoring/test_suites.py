@@ -35,7 +35,9 @@ def test_the_rule_for_pytest_stops_wrong_code(tmp_path):
         ("tsc && vitest run --coverage", "node_modules/.bin/vitest run", "--outputFile={report}"),
         ("c8 mocha -R dot --bail test/unit && eslint .", "node_modules/.bin/mocha", "{report} test/unit"),
         ("node --test test/*.js", "sh -c node --test", "{report} test/*.js"),
-        ("jest", "node_modules/.bin/jest", "jest-junit"),
+        ("jest lib -t 'a|b'", "node_modules/.bin/jest", "--reporters=jest-junit --ci lib -t a|b"),
+        ("node --import tsx --test-reporter=spec --test", "node --import tsx --test --test-rep", "{report}"),
+        ("node --expose-gc node_modules/jest/bin/jest.js", "node --expose-gc node_modules/jest/", "--ci"),
     ],
 )
 def test_a_node_runner_keeps_its_scripts_arguments(empty, script, start, end):
@@ -49,6 +51,19 @@ def test_a_node_runner_keeps_its_scripts_arguments(empty, script, start, end):
     assert (check["cwd"], check["borrow"], empty.cli("lint").status) == ("web", ["web/node_modules"], 0)
     for name in ("vitest.setup.ts", "vitest.workspace.js", "jest.setup.js", "src/setupTests.ts"):
         assert globs.matches_any(check["tests"], f"web/{name}"), name
+
+
+def test_the_runner_is_the_first_that_the_test_script_reaches_and_keeps_its_variables(empty):
+    scripts = {
+        "test": "npm run lint && pnpm test:node && npm run test:edge",
+        "lint": "echo 'no mocha yet' && standard --env mocha && npm test",
+        "test:edge": "mocha edge",
+        "test:node": 'cross-env TZ=UTC NODE_OPTIONS="$NODE_OPTIONS --no-warnings" A=$B mocha unit',
+    }
+    empty.write({"package.json": json.dumps({"scripts": scripts})})
+    assert empty.cli("new", "job", "--tests").status == 0
+    (check,) = tomllib.loads(empty.read(TASK))["check"]
+    assert (check["run"][-1], check["env"]) == ("unit", {"TZ": "UTC", "NODE_OPTIONS": "--no-warnings"})
 
 
 @pytest.mark.parametrize(

@@ -10,10 +10,11 @@ from receipt_checker import globs
 from receipt_checker.files import File, Files
 
 SETTINGS = ("package.json", ".mocharc*", "jest.*", "vitest.*", "vite*.config.*")
-_KEYS = r"setupFiles\w*|globalSetup"
+_KEYS = r"setupFiles\w*|globalSetup|testEnvironment"
 # A list, a call, or one value and any further items of a YAML list.
 _VALUE = r"""["']?\s*:\s*(\[[^\]]*|[\w.]+\([^)]*|[^,\n]*(?:\n\s*- .*)*)"""
 _FLAG = re.compile(rf" (?:-[cr]|--(?:config|require|import|file|test-global-setup|{_KEYS}))[= ](\S+)")
+_MOCHA_TABLE = re.compile(r'"mocha"\s*:\s*\{[^}]*')
 # A bare word names a package.
 _PATH = re.compile(r"[\w@-]*[./][\w@./-]+")
 _ENDINGS = ("", ".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx")
@@ -26,8 +27,10 @@ def set_up_files(files: Files, folder: str, command: str) -> list[str]:
     for path in found.union(path for path in files.paths() if globs.matches_any(patterns, path)):
         file = files.get(path)
         text = file.read().decode(errors="replace") if isinstance(file, File) else ""
-        keys = "require|file" if "mocha" in posixpath.basename(path) else _KEYS
-        values = re.findall(rf"\b(?:{keys}){_VALUE}", text)
+        for_mocha = text if "mocha" in posixpath.basename(path) else " ".join(_MOCHA_TABLE.findall(text))
+        values = re.findall(rf"\b(?:{_KEYS}){_VALUE}", text) + re.findall(
+            rf"\b(?:require|file){_VALUE}", for_mocha
+        )
         found |= _named(values, folder, files) | _named(values, posixpath.dirname(path), files)
     return sorted(found)
 

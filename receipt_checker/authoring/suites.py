@@ -4,7 +4,7 @@ import json
 import re
 import shlex
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from receipt_checker import globs
@@ -25,6 +25,12 @@ _NODE_TESTS = (
     "test.*",
 )
 _TEST_FOLDERS = ("test", "tests", "testing", "spec")
+# These count only in a project that keeps tests so, since code that was taken for a test would hide an
+# edited test.
+_INNER_FOLDERS = ("test", "tests", "spec", "specs")
+_OTHER_NAMES = ("test.*", "tests.*", "test-*", "*-test.*", "*_test.*", "*_tests.*", "*-spec.*", "*_spec.*")
+_NODE_SOURCE = re.compile(r"\.[cm]?[jt]sx?$")
+_DECLARES_TESTS = re.compile(rb"""(?m)^[ \t]*(?:describe|it|suite|test)\(\s*["'`]|["']node:test["']""")
 # Each runner: how a script calls it, and its options for a JUnit report. jest's --reporters would take
 # a path that follows it for another reporter.
 _NODE_RUNNERS = {
@@ -84,6 +90,9 @@ def _pytest(files: Folder) -> Iterator[Suite]:
     if not any(globs.matches_any((*_PYTHON_TESTS, "**/conftest.py"), path) for path in paths):
         return
     python = "python" if shutil.which("python") else "python3"
+    tests = [
+        path for path in paths if globs.matches_any((*_PYTHON_TESTS, "**/tests.py", "**/*_tests.py"), path)
+    ]
     options: dict[str, Any] = {
         "run": [
             python,
@@ -94,7 +103,7 @@ def _pytest(files: Folder) -> Iterator[Suite]:
             "--continue-on-collection-errors",
             "--junitxml={report}",
         ],
-        "tests": [*_folders(paths, ""), *_PYTHON_TESTS, *_PYTEST_SETTINGS],
+        "tests": _test_globs(paths, "", (*_PYTHON_TESTS, *_PYTEST_SETTINGS), tests),
     }
     if any(globs.matches("src/*/__init__.py", path) for path in paths) and "src/__init__.py" not in paths:
         options["env"] = {"PYTHONPATH": "src"}
@@ -138,7 +147,7 @@ def _node(files: Files) -> Iterator[Suite]:
             env |= {"JEST_JUNIT_OUTPUT_FILE": "{report}", "JEST_JUNIT_REPORT_TEST_SUITE_ERRORS": "true"}
         if env:
             options["env"] = env
-        usual = [*_folders(paths, folder), *(folder + name for name in _NODE_TESTS + node_set_up.SETTINGS)]
+        usual = _test_globs(paths, folder, _NODE_TESTS + node_set_up.SETTINGS, [*_node_tests(files, folder)])
         named = node_set_up.set_up_files(files, folder, f"{command} {env.get('NODE_OPTIONS', '')}")
         options["tests"] = [*usual, *(path for path in named if not globs.matches_any(usual, path))]
         lacks_reporter = "jest-junit" in command and "jest-junit" not in json.dumps(package, default=str)
@@ -182,6 +191,30 @@ def _variables(start: str) -> dict[str, str]:
     found = re.findall(r"""(?<!\S)([A-Za-z_]\w*)=("[^"]*"|'[^']*'|\S*)""", start)
     values = {name: text.strip("\"'").replace(f"${name} ", "") for name, text in found}
     return {name: value for name, value in values.items() if "$" not in value}
+
+
+def _node_tests(files: Files, folder: str) -> Iterator[str]:
+    """The files that declare tests, wherever the runner is told to look. vitest allows some amid the code."""
+    for path in files.paths():
+        if path.startswith(folder) and _NODE_SOURCE.search(path) and "node_modules/" not in path:
+            file = files.get(path)
+            text = file.read() if isinstance(file, File) else b""
+            if _DECLARES_TESTS.search(text) and b"import.meta.vitest" not in text:
+                yield path
+
+
+def _test_globs(paths: list[str], parent: str, usual: Sequence[str], tests: list[str]) -> list[str]:
+    """The usual ones, and whatever else it takes to cover `tests` and the fixtures in their folders."""
+    found = _folders(paths, parent)
+    found += _needed([f"{parent}**/{name}/**" for name in _INNER_FOLDERS], tests, found)
+    found += [parent + name for name in usual]
+    found += _needed([f"{parent}**/{name}" for name in _OTHER_NAMES], tests, found)
+    return found + sorted(path for path in tests if not globs.matches_any(found, path))
+
+
+def _needed(patterns: list[str], tests: list[str], found: list[str]) -> list[str]:
+    left = [path for path in tests if not globs.matches_any(found, path)]
+    return [pattern for pattern in patterns if any(globs.matches(pattern, path) for path in left)]
 
 
 def _folders(paths: list[str], parent: str) -> list[str]:

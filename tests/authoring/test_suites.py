@@ -77,6 +77,16 @@ def test_the_runner_is_the_first_that_the_test_script_reaches_and_keeps_its_vari
         ),
         ("mocha", {".mocharc.yml": "require:\n  - tsx\n  - src/boot.js\nwatch-files: src/a.js"}),
         ("node --test --import=./src/boot.js", {}),
+        ("NODE_OPTIONS='-r ./src/boot.js' jest", {}),
+        ("jest", {"jest.config.js": "testEnvironment: './src/boot.js',"}),
+        (
+            "mocha",
+            {
+                "package.json": json.dumps(
+                    {"scripts": {"test": "mocha"}, "mocha": {"file": "src/boot.js"}, "require": "src/a.js"}
+                )
+            },
+        ),
     ],
 )
 def test_the_set_up_files_that_a_node_runner_is_given_are_tests(empty, script, settings):
@@ -86,6 +96,33 @@ def test_the_set_up_files_that_a_node_runner_is_given_are_tests(empty, script, s
     assert empty.cli("new", "job", "--tests").status == 0
     (check,) = tomllib.loads(empty.read(TASK))["check"]
     assert [name for name in files if not globs.matches_any(check["tests"], f"web/{name}")] == ["src/a.js"]
+
+
+@pytest.mark.parametrize(
+    ("tests", "code"),
+    [
+        (
+            {"a/tests/test_a.py": "", "a/tests/wanted.txt": "", "b/tests.py": ""},
+            {"a/test/client.py": "", "a/testing/test.py": ""},
+        ),
+        (
+            {
+                "package.json": json.dumps({"scripts": {"test": "node --test"}}),
+                "lib/a_test.js": "import test from 'node:test'",
+                "lib/later_test.js": "",
+                "lib/test/a.js": "it('adds', f)",
+                "lib/test/wanted.json": "",
+                "checks/a.js": "describe('a', f)",
+            },
+            {"lib/ab-test.js": "  test(value) {", "lib/a.js": "if (import.meta.vitest) {\n  it('adds', f)"},
+        ),
+    ],
+)
+def test_tests_are_listed_wherever_the_project_keeps_them_and_code_is_not(empty, tests, code):
+    empty.write(tests | code)
+    assert empty.cli("new", "job", "--tests").status == 0
+    (check,) = tomllib.loads(empty.read(TASK))["check"]
+    assert [name for name in tests | code if globs.matches_any(check["tests"], name)] == list(tests)
 
 
 def test_no_runner_is_no_task(empty):

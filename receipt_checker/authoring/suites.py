@@ -12,9 +12,11 @@ from receipt_checker.authoring import node_set_up
 from receipt_checker.errors import CannotCheck
 from receipt_checker.files import File, Files, Folder
 from receipt_checker.receipts.statement import load_json
+from receipt_checker.values import count
 
 _PYTHON_TESTS = ("**/test_*.py", "**/*_test.py")
 _PYTEST_SETTINGS = ("**/conftest.py", "*pytest.*", "pyproject.toml", "setup.cfg", "tox.ini")
+_MODULES = (".py", ".so", ".pyd")
 _NODE_TESTS = (
     "**/*.test.*",
     "**/*.spec.*",
@@ -65,7 +67,7 @@ class Suite(NamedTuple):
 
     artifacts: list[str]
     options: dict[str, Any]
-    warning: str = ""
+    warnings: list[str]
 
 
 def suite_task(files: Folder) -> tuple[str, list[str]]:
@@ -80,7 +82,7 @@ def suite_task(files: Folder) -> tuple[str, list[str]]:
     lines = "".join(f"{key} = {_toml(value)}\n" for key, value in suite.options.items())
     unused = (f"another suite has no check yet: {shlex.join(other.options['run'])}" for other in others)
     return _HEADING.format(artifacts=_toml(suite.artifacts)) + lines + _ENDING, [
-        *filter(None, [suite.warning]),
+        *suite.warnings,
         *unused,
     ]
 
@@ -107,14 +109,20 @@ def _pytest(files: Folder) -> Iterator[Suite]:
     }
     if any(globs.matches("src/*/__init__.py", path) for path in paths) and "src/__init__.py" not in paths:
         options["env"] = {"PYTHONPATH": "src"}
-    warning = ""
+    warnings = []
     if built := sorted(_built_modules(files)):
         options["borrow"] = built
-        warning = (
+        warnings.append(
             f"it borrows {', '.join(built)}, which git ignores, so every clone and CI must have that. "
             "Take out of borrow what the tests do not need"
         )
-    yield Suite(["**"], options, warning)
+    if unseen := sorted(set(_ignored_data(files))):
+        warnings.append(
+            f"the tests will not see {count(len(unseen), 'ignored file')} in the packages, such as "
+            f"{unseen[0]}. A test that skips itself without one guards nothing: "
+            "build them in setup, or borrow them"
+        )
+    yield Suite(["**"], options, warnings)
 
 
 def _built_modules(files: Folder) -> Iterator[str]:
@@ -122,8 +130,17 @@ def _built_modules(files: Folder) -> Iterator[str]:
     visible = set(files.paths())
     for package in (path.removesuffix("__init__.py") for path in visible if path.endswith("/__init__.py")):
         for entry in (files.root / package).iterdir():
-            if entry.suffix in (".py", ".so", ".pyd") and package + entry.name not in visible:
+            if entry.suffix in _MODULES and package + entry.name not in visible:
                 yield package + entry.name
+
+
+def _ignored_data(files: Folder) -> Iterator[str]:
+    """What else git ignores there, such as compiled translations."""
+    visible = set(files.paths())
+    for package in (path.removesuffix("__init__.py") for path in visible if path.endswith("/__init__.py")):
+        for name in Folder(files.root / package).paths():
+            if package + name not in visible and not name.endswith(_MODULES) and "/." not in f"/{name}":
+                yield package + name
 
 
 def _node(files: Files) -> Iterator[Suite]:
@@ -151,7 +168,7 @@ def _node(files: Files) -> Iterator[Suite]:
         named = node_set_up.set_up_files(files, folder, f"{command} {env.get('NODE_OPTIONS', '')}")
         options["tests"] = [*usual, *(path for path in named if not globs.matches_any(usual, path))]
         lacks_reporter = "jest-junit" in command and "jest-junit" not in json.dumps(package, default=str)
-        yield Suite([f"{folder}**"], options, "add jest-junit to devDependencies" if lacks_reporter else "")
+        yield Suite([f"{folder}**"], options, ["add jest-junit to devDependencies"] if lacks_reporter else [])
 
 
 def _node_call(package: dict[str, Any]) -> tuple[str, dict[str, str]] | None:

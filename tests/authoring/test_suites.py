@@ -14,13 +14,15 @@ def test_the_rule_for_pytest_stops_wrong_code(tmp_path):
     )
     clone.write(
         {
-            ".gitignore": "_version.py\n",
+            ".gitignore": "_version.py\n*.mo\n",
+            "src/shop/locale/fr.mo": "",
             "src/shop/_version.py": "",
             "src/shop/__init__.py": "from . import _version",
         }
     )
     done = clone.cli("new", "--tests")
     assert (done.status, "it borrows src/shop/_version.py" in done.text) == (0, True)
+    assert "1 ignored file in the packages, such as src/shop/locale/fr.mo" in done.text
     assert "0 errors, 0 warnings" in clone.cli("lint").out
     clone.git("add", "--all")
     clone.deliver({})

@@ -54,7 +54,9 @@ class MovedBase:
             elif after.problem:
                 bare = block(FAILS_AFTER_LANDING, plan.paths[0], "", plan.task.id)
                 blocks.append(self._failing(bare, moved, after.problem))
-        return list(map(self._told_of_newer_inputs, by_unit.values())), blocks
+        judged = list(by_unit.values())
+        # A task that is judged whole has its own word for this: status calls it stale.
+        return judged if scope is Scope.NAMED else list(map(self._told_of_newer_inputs, judged)), blocks
 
     def _told_of_newer_inputs(self, judged: Judged[BaseFiles]) -> Judged[BaseFiles]:
         """A file that was right for the branch's copy of an input is judged by the base's."""

@@ -34,7 +34,7 @@ def read(text: str, options: ReadOptions) -> Document:
     if page.value.count("\n") + page.value.count("|") > MAX_MARKDOWN_PARTS:
         raise OverLimit(f"the page has more than {MAX_MARKDOWN_PARTS:,} lines and cell borders")
     references: dict[str, Any] = {}
-    tokens = markdown_inline.parser().parse(markdown_inline.ended(page.value), references)
+    tokens = markdown_inline.blocks(page.value, references, without=("inline",))
     inline = markdown_inline.Inline(references)
     table = _choose(_tables(tokens, inline), inline, options)
     rows = [list(map(inline.text, row)) for row in table.rows]

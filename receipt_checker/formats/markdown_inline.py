@@ -21,16 +21,18 @@ _INVISIBLE = re.compile("[\u200b\u202a-\u202e\u2060-\u2069\ufeff]")
 
 
 @cache
-def parser(blocks_only: bool = True) -> Any:
+def _parser(without: tuple[str, ...] = ()) -> Any:
     from markdown_it import MarkdownIt
 
-    markdown = MarkdownIt("commonmark").enable("table")
-    return markdown.disable("inline") if blocks_only else markdown
+    return MarkdownIt("commonmark").enable("table").disable(list(without))
 
 
-def ended(source: str) -> str:
-    """markdown-it-py 4.0 crashes on a quoted table that ends in a bare `>` with no line break."""
-    return source if source.endswith("\n") else source + "\n"
+def blocks(source: str, references: dict[str, Any], without: tuple[str, ...] = ()) -> Any:
+    """A page's tokens, parsed `without` some of markdown-it's rules. Its links go into `references`."""
+    # markdown-it-py 4.0 crashes on a quoted table that ends in a bare `>` with no line break.
+    before = source.rstrip("> \t")
+    ends_bare = before.endswith(("\n", "\r")) and ">" in source[len(before) :]
+    return _parser(without).parse(source + "\n" if ends_bare else source, references)
 
 
 class Inline:
@@ -42,7 +44,7 @@ class Inline:
 
     def tokens(self, source: str) -> list[Any]:
         if source not in self._tokens:
-            self._tokens[source] = parser(False).parseInline(source, self._references)[0].children
+            self._tokens[source] = _parser().parseInline(source, self._references)[0].children
         return self._tokens[source]
 
     def text(self, source: str) -> str:

@@ -46,7 +46,7 @@ def verbatim(text: str, first: int, is_aside: bool = False) -> Iterator[Piece]:
 def pieces(source: str) -> list[Piece]:
     page = _Page()
     definitions: dict[str, Any] = {}
-    for token in markdown_inline.parser(blocks_only=False).parse(markdown_inline.ended(source), definitions):
+    for token in markdown_inline.blocks(source, definitions):
         page.add_block(token)
     # A footnote of one word is parsed as a link's target.
     lines = source.split("\n")

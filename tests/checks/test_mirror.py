@@ -361,3 +361,8 @@ def test_a_locale_needs_the_extra(monkeypatch):
     with pytest.raises(CannotCheck, match="'i18n' extra"):
         mirror('locale = "pl"', FILES, FILES)
     assert mirror("", FILES, FILES).accepted
+
+
+def test_a_page_may_end_with_the_bare_mark_of_a_quoted_table():
+    page = "> | n |\n> |---|\n> | 830 |\n> "
+    assert mirror('syntax = "markdown"', page, page, "md").reasons == []

@@ -3,13 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
 from typing import Any, NamedTuple
 
 from receipt_checker.errors import OverLimit
+from receipt_checker.formats import markdown_inline
 from receipt_checker.limits import MAX_MARKDOWN_PARTS
 
 _BLOCKS = {"paragraph_open": "a paragraph", "tr_open": "a table row", "list_item_open": "a list item"}
+# In MDX, indentation makes no code, and the text between two tags is Markdown.
+_NOT_IN_MDX = ("code", "html_block")
 _FRONT_MATTER = re.compile(r"(?s)\A---\n.*?\n---(?=\n|\Z)")
 _COMMENT = re.compile(r"(?s)<!--.*?(?:-->|\Z)")
 _TAG = re.compile(r"<(/?[A-Za-z][\w.:-]*+)([^<>]*+)")
@@ -33,7 +35,7 @@ def read(text: str, is_mdx: bool, locale: str | None) -> Page:
         raise OverLimit(f"the page has more than {MAX_MARKDOWN_PARTS:,} lines and cell borders")
     front = _FRONT_MATTER.match(text)
     keys = re.findall(r"(?m)^[\w-]+:", front[0]) if front else []
-    blocks = _parser(is_mdx).parse(text[front.end() :] if front else text)
+    blocks = markdown_inline.blocks(text[front.end() :] if front else text, {}, _NOT_IN_MDX if is_mdx else ())
     tokens = Counter([*(f"{key} in the front matter" for key in keys), *_structure(blocks)])
     prose: list[str] = []
     mentioned: dict[str, int] = {}
@@ -71,15 +73,6 @@ def _code(block: Any) -> str:
     language = re.split(r"[^\w+-]", block.info.strip().lower())[0]
     comment = _HASH_COMMENT if language in _HASH_LANGUAGES else _OTHER_COMMENT
     return f"```{language}\n{comment.sub('(comment)', block.content) if language else block.content}```"
-
-
-@cache
-def _parser(is_mdx: bool) -> Any:
-    from markdown_it import MarkdownIt
-
-    parser = MarkdownIt("commonmark").enable("table")
-    # In MDX, indentation makes no code, and the text between two tags is Markdown.
-    return parser.disable(["code", "html_block"]) if is_mdx else parser
 
 
 def _structure(blocks: list[Any]) -> Iterator[str]:

@@ -197,7 +197,7 @@ class Sheet:
         """Excel ignores it, but some libraries read no further. Streaming writers leave it at one cell."""
         for area in (dimension.get("ref", "") for dimension in self._root.findall(f"{MAIN}dimension")):
             first, _, last = area.partition(":")
-            if last not in ("", first) and sum(1 for _ in _cells_in([area], rows)) < sum(map(filled, rows)):
+            if last not in ("", first) and _has_values_outside(area, rows):
                 problem = f"the sheet says that it spans {area}, but has values outside that"
                 raise BadData(f"{problem}, which some programs would not read: save it again")
 
@@ -235,6 +235,15 @@ def _cells_in(areas: list[str], rows: list[list[Any]]) -> Iterator[tuple[str, in
             if visited > MAX_WORKBOOK_CELLS:
                 raise too_large()
             yield from ((area, row, column) for column in columns if filled([rows[row][column]]))
+
+
+def _has_values_outside(area: str, rows: list[list[Any]]) -> bool:
+    left, top, right, bottom = range_boundaries(area)
+    inside = range(top or 1, (bottom or len(rows)) + 1)
+    return any(
+        filled(row[: (left or 1) - 1] + row[right or len(row) :] if number in inside else row)
+        for number, row in enumerate(rows, 1)
+    )
 
 
 def _style_fault(code: str, legible: bool, kind: str) -> str | None:

@@ -14,7 +14,7 @@ from receipt_checker.authoring.scaffold.tables import Held
 from receipt_checker.authoring.shapes import replaced
 from receipt_checker.authoring.workspace import ON_DISK
 from receipt_checker.errors import BrokenSource, CannotCheck, MissingExtra
-from receipt_checker.files import InMemory, Overlay
+from receipt_checker.files import Files, InMemory, Overlay
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.grid import Grid, as_rows
 from receipt_checker.formats.locations import EVERY
@@ -40,10 +40,11 @@ def of_report(
 ) -> None:
     """On its own conversion of each input, and on the sample."""
     task, workspace = draft.parsed(), request.workspace
+    rules = Rulebook.of_draft(task, workspace.files, ON_DISK)
     path = params.fill(task.templates[0], values).replace("**/", "").replace("*", "x")
 
-    def judged(task: Task, path: str, data: bytes) -> Result:
-        plan = Plan(Rulebook.of_draft(task, workspace.files, ON_DISK), task.id, (path,))
+    def judged(path: str, data: bytes, rules: Rulebook[Files] = rules) -> Result:
+        plan = Plan(rules, task.id, (path,))
         # No file may show a value for one of the parameters, and then any will do.
         plan.values = plan.values or dict.fromkeys(task.params, "x") | dict(values)
         return workspace.runner.try_out(plan, Overlay(workspace.files, InMemory({path: data})))
@@ -51,13 +52,14 @@ def of_report(
     try:
         for table in (table for table in held if table.truth.name and EVERY not in table.at):
             if data := _converted(task, path, table, sample.document if sample else None):
-                findings = _of_rows(task, table, judged(task, path, data))
+                findings = _of_rows(task, table, judged(path, data))
                 _tell(draft, f"its own conversion of {table.truth.table.path}", findings)
         if sample and sample.document.format == format_name(task, path):
             is_artifact = task.claim(sample.path) and task.values_in(sample.path) is not None
             where = sample.path if is_artifact else path
-            findings = judged(task, where, sample.data).blocking
-            if findings and sample.is_model and not judged(_lenient(draft), where, sample.data).blocking:
+            findings = judged(where, sample.data).blocking
+            is_doubted = bool(findings) and sample.is_model
+            if is_doubted and not judged(where, sample.data, _lenient(draft, workspace.files)).blocking:
                 draft.remarks.append(
                     f"It accepts the rows of {sample.path}, but a delivery needs all the others too."
                 )
@@ -71,14 +73,14 @@ def of_report(
         draft.warn(f"the task cannot run as it stands: {error.problem}")
 
 
-def _lenient(draft: Draft) -> Task:
+def _lenient(draft: Draft, files: Files) -> Rulebook[Files]:
     """The task as it would be if rows could be left out, as they are from most samples."""
     lenient = copy(draft)
     lenient.checks = [
         (comment, check | {"match": "subset"} if check["kind"] == "rows" and check.get("expect") else check)
         for comment, check in draft.checks
     ]
-    return lenient.parsed()
+    return Rulebook.of_draft(lenient.parsed(), files, ON_DISK)
 
 
 def _of_rows(task: Task, held: Held, result: Result) -> list[Finding]:

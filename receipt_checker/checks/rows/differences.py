@@ -93,8 +93,10 @@ class Differences(NamedTuple):
 
     def _one_cell_off(self, index: int, wanted: Row) -> str:
         """With no key, a changed row is one lost and one added, and a wide one is cut short in messages."""
+        if self.key or len(self.columns) < 3:
+            return ""
         row = self.table.row(index)
-        if self.key or len(row) < 3 or len(names := self._differing(row, wanted)) != 1:
+        if len(names := self._differing(row, wanted)) != 1:
             return ""
         (name,) = names
         problem = hints.difference(self.document, self.columns[name], row[name], wanted[name])

@@ -11,6 +11,7 @@ from receipt_checker.errors import CannotCheck, MalformedPointer
 from receipt_checker.files import File, sha256
 from receipt_checker.git import diffs
 from receipt_checker.git.listing import SUBMODULE, Committed, Listing
+from receipt_checker.git.repo import configured
 from receipt_checker.git.scratch import Entry, index_info, scratch_index
 from receipt_checker.git.snapshots import CONFLICT, Snapshot
 from receipt_checker.git.worktree import hashed
@@ -72,7 +73,7 @@ class GitTree:
         self._snapshot.prefetch(entries)
         with scratch_index(self._objects.repo, work_tree=folder) as scratch:
             scratch.put(entries)
-            scratch.run("-c", f"checkout.workers={usable_cores()}", "checkout-index", "--all")
+            scratch.run(*configured([f"checkout.workers={usable_cores()}"]), "checkout-index", "--all")
         if any(
             b"lfs" in self._objects.read(oid) for path, (_, oid) in entries.items() if _is_attributes(path)
         ):

@@ -1,12 +1,11 @@
 """`new --tests`: finding a project's test runner, and writing the standing rule for its suite."""
 
-import json
 import shlex
-from typing import Any
 
 from receipt_checker.authoring.suites import node_suite, pytest_suite
 from receipt_checker.errors import CannotCheck
 from receipt_checker.files import Folder
+from receipt_checker.formats.toml_format import inline
 
 _HEADING = """\
 version = 1
@@ -34,15 +33,9 @@ def suite_task(files: Folder) -> tuple[str, list[str]]:
             "Any runner that writes JUnit XML will do. Write the task by hand, as docs/changes.md shows.",
         )
     suite, *others = suites
-    lines = "".join(f"{key} = {_toml(value)}\n" for key, value in suite.options.items())
+    lines = "".join(f"{key} = {inline(value)}\n" for key, value in suite.options.items())
     unused = (f"another suite has no check yet: {shlex.join(other.options['run'])}" for other in others)
-    return _HEADING.format(artifacts=_toml(suite.artifacts)) + lines + _ENDING, [
+    return _HEADING.format(artifacts=inline(suite.artifacts)) + lines + _ENDING, [
         *suite.warnings,
         *unused,
     ]
-
-
-def _toml(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{key} = {_toml(item)}" for key, item in value.items()) + " }"
-    return json.dumps(value, ensure_ascii=False)

@@ -58,8 +58,8 @@ def find(files: Files) -> Iterator[Suite]:
 
 def _node_tests(files: Files, folder: str) -> Iterator[str]:
     """The files that declare tests, wherever the runner is told to look. vitest allows some amid the code."""
-    for path in files.paths():
-        if path.startswith(folder) and _NODE_SOURCE.search(path) and "node_modules/" not in path:
+    for path in files.paths(folder):
+        if _NODE_SOURCE.search(path) and "node_modules/" not in path:
             file = files.get(path)
             text = file.read() if isinstance(file, File) else b""
             if _DECLARES_TESTS.search(text) and b"import.meta.vitest" not in text:

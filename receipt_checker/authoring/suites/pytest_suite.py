@@ -52,10 +52,14 @@ def find(files: Folder) -> Iterator[Suite]:
     yield Suite(["**"], options, warnings)
 
 
+def _packages(paths: set[str]) -> list[str]:
+    return [path.removesuffix("__init__.py") for path in paths if path.endswith("/__init__.py")]
+
+
 def _built_modules(files: Folder) -> Iterator[str]:
     """What a build has put into the project's packages, and git ignores, such as _version.py."""
     visible = set(files.paths())
-    for package in (path.removesuffix("__init__.py") for path in visible if path.endswith("/__init__.py")):
+    for package in _packages(visible):
         for entry in (files.root / package).iterdir():
             if entry.suffix in _MODULES and package + entry.name not in visible:
                 yield package + entry.name
@@ -64,7 +68,7 @@ def _built_modules(files: Folder) -> Iterator[str]:
 def _ignored_data(files: Folder) -> Iterator[str]:
     """What else git ignores there, such as compiled translations."""
     visible = set(files.paths())
-    for package in (path.removesuffix("__init__.py") for path in visible if path.endswith("/__init__.py")):
+    for package in _packages(visible):
         for name in Folder(files.root / package).paths():
             if package + name not in visible and not name.endswith(_MODULES) and "/." not in f"/{name}":
                 yield package + name

@@ -67,9 +67,8 @@ class Lefthook:
             yield Gap("LEFTHOOK turns it off", "unset LEFTHOOK")
         if self.holds(hook) and not self._has_program(hook):
             yield self._lost_program()
-        if (folder := _source_dir(self._config())) != self._folder and not self._script(
-            hook, folder
-        ).exists():
+        folder = _source_dir(self._config())
+        if folder != self._folder and not self._script(hook, folder).exists():
             fix = f"set source_dir only in {self._path.name}"
             yield Gap(f"lefthook looks for our script in {folder}, and it is in {self._folder}", fix)
         settings, ours = self._settings(hook), self._our_jobs(hook)

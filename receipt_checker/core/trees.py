@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple, Protocol, Self
 
 from receipt_checker.core.files import File
@@ -16,12 +17,15 @@ class Edit(NamedTuple):
 
 
 class Checkout(NamedTuple):
-    """What a folder was given: each file's mode and object id, or None for one that has since been lost."""
+    """What a folder was given. By default, nothing."""
 
-    files: dict[str, tuple[str, str] | None]
+    git_index: bytes = b""
+    # The mode and object id of each submodule and .gitattributes file.
+    special: Mapping[str, tuple[str, str]] = MappingProxyType({})
     # What decided how git converts the files, such as their line ends.
     settings: str = ""
-    git_index: bytes = b""
+    # The paths that the checkout wrote or removed or, in an earlier one, those that have since been lost.
+    altered: Collection[str] = ()
 
 
 class Tree(Protocol):
@@ -33,14 +37,20 @@ class Tree(Protocol):
 
     def paths(self) -> Collection[str]: ...
 
+    def occupies(self, path: str) -> bool:
+        """Whether it has a file at that path, or above or below it."""
+
     def get(self, path: str) -> File | None: ...
 
     def differing(self, other: Self) -> set[str]: ...
 
     def edits_since(self, earlier: Self) -> list[Edit]: ...
 
-    def holding(self, texts: Collection[str]) -> list[str]:
-        """The files that have any of these texts, each of which is within one line."""
+    def holding(self, texts: Collection[str], among: Iterable[str] = ()) -> list[str]:
+        """The files that have any of these texts, each of which is within one line.
+
+        With globs, it may leave out the files that match none.
+        """
 
     def with_paths_from(self, other: Self, paths: Iterable[str]) -> Self: ...
 

@@ -1,6 +1,6 @@
 """A tree of files as a repository of its own, for a project's programs to run in.
 
-It reads the project's objects and writes none. It gets none of the project's configuration, which in CI
+It borrows the project's objects. It gets none of the project's configuration, which in CI
 holds a token.
 """
 
@@ -16,68 +16,72 @@ from receipt_checker.core.globs import parents
 from receipt_checker.core.processors import usable_cores
 from receipt_checker.core.trees import Checkout
 from receipt_checker.git import lfs
-from receipt_checker.git.listing import SUBMODULE, Committed
+from receipt_checker.git.listing import SUBMODULE, Changes, Committed
 from receipt_checker.git.objects import Objects
 from receipt_checker.git.repo import NOBODY, GitFailed, Repo, configured, joined
 from receipt_checker.git.scratch import Entry, scratch_index
 
 
 def check_out(
-    objects: Objects,
-    entries: Mapping[str, Entry],
-    base: str | None,
-    folder: Path,
-    alone: bool,
-    earlier: Checkout | None = None,
+    objects: Objects, tree: str, base: str | None, folder: Path, alone: bool, earlier: Checkout
 ) -> Checkout:
-    """Make `folder` a repository whose HEAD holds `entries`: `base`, or a commit on top. Raises NotStarted.
+    """Make `folder` a repository whose HEAD holds `tree`: `base`, or a commit on top. Raises NotStarted.
 
     A copy that stands `alone`, as in a sandbox, has that commit's objects to itself, and no history.
     """
     repo = objects.repo
-    attributes = _attributes(entries)
-    settings = _conversion_settings(repo, attributes)
     copy = Repo.create(folder, repo.object_format)
-    _write_files(repo, entries, folder, settings, earlier or Checkout({}))
-    if any(b"lfs" in objects.read(oid) for _, oid in attributes.values()):
-        _resolve_pointers(objects, entries, folder)
-    _set_head(repo, copy, base, alone)
+    checkout = _write_files(objects, tree, folder, earlier)
+    _set_head(objects, copy, tree, base, alone)
     if alone:
         copy.run("repack", "-a", "-d", "-q", "--window=0")
         (copy.git_dir / "objects/info/alternates").unlink()
     on_base = Committed(objects, base)
-    submodules = {path: oid for path, (mode, oid) in entries.items() if mode == SUBMODULE}
-    for path, oid in submodules.items():
-        is_edited = on_base.get(path) != entries[path]
-        _fill_submodule(repo, path, oid, folder / path, alone, is_edited)
+    submodules = _submodules(checkout.special)
+    for path, entry in submodules.items():
+        _fill_submodule(repo, path, entry[1], folder / path, alone, is_edited=on_base.get(path) != entry)
     if submodules:
         copy.run("config", "submodule.active", ".")
-    return Checkout(dict(entries), settings, (copy.git_dir / "index").read_bytes())
+    return checkout
 
 
-def _write_files(
-    repo: Repo, entries: Mapping[str, Entry], folder: Path, settings: str, earlier: Checkout
-) -> None:
+def _write_files(objects: Objects, tree: str, folder: Path, earlier: Checkout) -> Checkout:
     """The project's own configuration converts them, so they have the line endings that its tools expect."""
-    wanted, removed = dict(entries), {}
-    for path, entry in earlier.files.items():
-        if entry and entry == entries.get(path) and entry[0] != SUBMODULE and settings == earlier.settings:
-            del wanted[path]
-        else:
-            _remove(folder, path)
-            removed[path] = ("0", repo.empty_tree)
+    repo, files = objects.repo, Committed(objects, tree)
     with scratch_index(repo, work_tree=folder) as scratch:
         if earlier.git_index:
             (scratch.folder / "index").write_bytes(earlier.git_index)
-        scratch.put(removed | wanted)
+        changes = scratch.changes_to(tree)
+        special = _special({**earlier.special, **changes})
+        attributes = {path: entry for path, entry in special.items() if entry[0] != SUBMODULE}
+        settings = _conversion_settings(repo, attributes)
+        stale = [*earlier.altered, *_submodules(special)]
+        if earlier.git_index and settings != earlier.settings:
+            stale = list(files.every)
+        for path in stale:
+            if entry := files.get(path):
+                changes[path] = entry
+        if earlier.git_index:
+            for path in sorted(changes):
+                _remove(folder, path)
+        wanted = {path: entry for path, entry in sorted(changes.items()) if entry}
+        objects.prefetch(oid for mode, oid in wanted.values() if mode != SUBMODULE)
+        # To update-index, a mode of zero means that the path is removed.
+        scratch.put(dict.fromkeys(changes.keys() - wanted.keys(), ("0", tree)) | wanted)
         workers = configured([f"checkout.workers={usable_cores()}"])
-        scratch.run(*workers, "checkout-index", "--index", "-z", "--stdin", stdin=joined(sorted(wanted)))
-        shutil.move(scratch.folder / "index", folder / ".git/index")
+        scratch.run(*workers, "checkout-index", "--index", "-z", "--stdin", stdin=joined(wanted))
+        index = Path(shutil.move(scratch.folder / "index", folder / ".git/index"))
+    if any(b"lfs" in objects.read(oid) for _, oid in attributes.values()):
+        _resolve_pointers(repo, attributes, wanted, folder)
+    return Checkout(index.read_bytes(), special, settings, altered=changes)
 
 
 def _remove(folder: Path, path: str) -> None:
     """With the folders that it leaves empty."""
     target = folder / path
+    # A crafted tree may hold any name. git will refuse to write this one, and we must not follow it.
+    if target.name == ".." or target.parent.resolve() != target.parent:
+        return
     if target.is_dir() and not target.is_symlink():
         shutil.rmtree(target)
     target.unlink(missing_ok=True)
@@ -86,13 +90,20 @@ def _remove(folder: Path, path: str) -> None:
             (folder / parent).rmdir()
 
 
-def _attributes(entries: Mapping[str, Entry]) -> dict[str, Entry]:
-    paths = sorted(path for path in entries if path.endswith(".gitattributes"))
-    return {path: entries[path] for path in paths if lfs.holds_attributes(path, entries[path])}
+def _special(entries: Changes) -> dict[str, Entry]:
+    found = {}
+    for path, entry in entries.items():
+        if entry and (entry[0] == SUBMODULE or lfs.holds_attributes(path, entry)):
+            found[path] = entry
+    return found
+
+
+def _submodules(entries: Mapping[str, Entry]) -> dict[str, Entry]:
+    return {path: entry for path, entry in entries.items() if entry[0] == SUBMODULE}
 
 
 def _conversion_settings(repo: Repo, attributes: dict[str, Entry]) -> str:
-    settings: list[object] = [attributes]
+    settings: list[object] = [sorted(attributes.items())]
     for key, value in repo.config.items():
         if key.startswith(("core.", "filter.", "lfs.")):
             settings.append((key, value))
@@ -103,11 +114,11 @@ def _conversion_settings(repo: Repo, attributes: dict[str, Entry]) -> str:
     return sha256(repr(settings).encode())
 
 
-def _set_head(repo: Repo, copy: Repo, base: str | None, alone: bool) -> None:
+def _set_head(objects: Objects, copy: Repo, tree: str, base: str | None, alone: bool) -> None:
+    repo = objects.repo
     (copy.git_dir / "objects/info/alternates").write_bytes(b"\n".join(map(os.fsencode, repo.object_folders)))
     head = base
-    tree = copy.text("write-tree", "--missing-ok")
-    if base is None or tree != repo.text("rev-parse", f"{base}^{{tree}}"):
+    if base is None or tree != objects.id_at(base, ""):
         parents = ["-p", base] if base and not alone else []
         made = copy.run("commit-tree", "--no-gpg-sign", "-m", "The judged files", *parents, tree, env=NOBODY)
         head = made.decode().strip()
@@ -124,15 +135,17 @@ def _set_head(repo: Repo, copy: Repo, base: str | None, alone: bool) -> None:
     copy.run("-c", f"core.hooksPath={os.devnull}", "update-ref", "--stdin", stdin=lines)
 
 
-def _resolve_pointers(objects: Objects, entries: Mapping[str, Entry], folder: Path) -> None:
+def _resolve_pointers(
+    repo: Repo, attributes: Mapping[str, Entry], entries: Mapping[str, Entry], folder: Path
+) -> None:
     """A server or a CI job may have Git LFS content, and no filter that checks it out."""
-    for path in lfs.tracked_paths(objects.repo, entries, entries):
+    for path in lfs.tracked_paths(repo, attributes, entries):
         target = folder / path
         mode, _ = entries[path]
         is_regular_file = mode.startswith("100")
         if is_regular_file and target.stat().st_size < lfs.MAX_POINTER:
             with suppress(MalformedPointer):
-                target.write_bytes(lfs.content(objects.repo, path, target.read_bytes(), False).read())
+                target.write_bytes(lfs.content(repo, path, target.read_bytes(), False).read())
 
 
 def _fill_submodule(repo: Repo, path: str, commit: str, folder: Path, alone: bool, is_edited: bool) -> None:
@@ -143,7 +156,7 @@ def _fill_submodule(repo: Repo, path: str, commit: str, folder: Path, alone: boo
                 source.run("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "origin", commit)
         if source.commit_id(commit):
             with closing(Objects(source)) as objects:
-                check_out(objects, Committed(objects, commit).every, commit, folder, alone)
+                check_out(objects, Committed(objects, commit).tree_id, commit, folder, alone, Checkout())
             return
     if is_edited or (repo.root / path / ".git").exists():
         raise NotStarted(

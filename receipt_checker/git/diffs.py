@@ -2,19 +2,22 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
+from receipt_checker.core.globs import composed
 from receipt_checker.core.trees import Edit
-from receipt_checker.git.listing import SUBMODULE
+from receipt_checker.git.listing import SUBMODULE, Committed, Listing
+from receipt_checker.git.objects import Objects
 from receipt_checker.git.repo import GitFailed, Repo, split
-from receipt_checker.git.scratch import Entry, scratch_index
+from receipt_checker.git.scratch import Entry
+from receipt_checker.git.writing import write_tree
 
 # Attributes could call any file binary, or have a program rewrite it, and so hide its lines.
 _OPTIONS = ("-r", "-z", "--raw", "--patch", "--unified=0", "--find-renames", "--text", "--no-textconv")
 
 
-def edits(repo: Repo, old: Mapping[str, Entry], new: Mapping[str, Entry]) -> list[Edit]:
-    output = repo.run("diff-tree", *_OPTIONS, _tree(repo, old), _tree(repo, new))
+def edits(objects: Objects, old: Mapping[str, Entry], new: Mapping[str, Entry]) -> list[Edit]:
+    output = objects.repo.run("diff-tree", *_OPTIONS, _tree(objects, old), _tree(objects, new))
     records, _, patches = output.partition(b"\0\0")
     if not records:
         return []
@@ -23,22 +26,29 @@ def edits(repo: Repo, old: Mapping[str, Entry], new: Mapping[str, Entry]) -> lis
     return [_edit(path, patch) for path, patch in pairs]
 
 
-def holding(repo: Repo, entries: Mapping[str, Entry], texts: Collection[str]) -> list[str]:
-    tree = _tree(repo, entries)
+def holding(repo: Repo, tree: str, texts: Collection[str], among: Iterable[str]) -> list[str]:
+    """It looks in the files that these globs match, and perhaps in more."""
     options = ("--fixed-strings", "--files-with-matches", "--full-name", "--no-color", "-z", "-a", "-f", "-")
-    # Finding nothing is exit 1, with nothing said.
-    process = repo.start("grep", *options, tree)
+    wildcards = {"GIT_LITERAL_PATHSPECS": "0", "GIT_NOGLOB_PATHSPECS": "0"}
+    process = repo.start(
+        "grep", "--no-recurse-submodules", *options, tree, "--", *map(_pathspec, among), env=wildcards
+    )
     output, errors = process.communicate("\n".join(texts).encode())
+    # Finding nothing is exit 1, with nothing said.
     if process.returncode > 1:
         raise GitFailed(f"git grep failed: {errors.decode(errors='replace').strip()}")
     return [name.removeprefix(f"{tree}:") for name in split(output)]
 
 
-def _tree(repo: Repo, entries: Mapping[str, Entry]) -> str:
+def _pathspec(pattern: str) -> str:
+    """git's `*` crosses folders. It also stands in for whatever git might read otherwise than we do."""
+    return re.sub(r"\*\*/|[^A-Za-z0-9/._-]", "*", composed(pattern))
+
+
+def _tree(objects: Objects, entries: Mapping[str, Entry]) -> str:
     """All with one mode, since git gives two patches for a file that becomes a link."""
-    with scratch_index(repo) as scratch:
-        scratch.put({path: ("100644", oid) for path, (mode, oid) in entries.items() if mode != SUBMODULE})
-        return scratch.run("write-tree", "--missing-ok").decode().strip()
+    files = {path: ("100644", oid) for path, (mode, oid) in entries.items() if mode != SUBMODULE}
+    return write_tree(objects.repo, Listing(Committed(objects, None), files))
 
 
 def _paths(records: bytes) -> Iterator[str]:

@@ -14,13 +14,13 @@ from receipt_checker.git.objects import Objects
 from receipt_checker.git.repo import split
 from receipt_checker.git.scratch import Entry
 
+FOLDER = "040000"
 SYMLINK = "120000"
 SUBMODULE = "160000"
 
 Changes = Mapping[str, Entry | None]
 
-_FOLDER = "040000"
-_MODES = {0o04: _FOLDER, 0o12: SYMLINK}
+_MODES = {0o04: FOLDER, 0o12: SYMLINK}
 
 
 class Committed:
@@ -38,15 +38,15 @@ class Committed:
         if self._every is not None:
             return self._every.get(path)
         parent, _, name = path.rpartition("/")
-        entry = self._folder(parent).get(name)
-        if entry is None or entry[0] == _FOLDER or path.startswith("/"):
+        entry = self.folder(parent).get(name)
+        if entry is None or entry[0] == FOLDER or path.startswith("/"):
             return None
         return entry
 
     def under(self, folder: str) -> Iterator[str]:
         """`folder` ends in a slash."""
-        for name, (mode, _) in self._folder(folder.removesuffix("/")).items():
-            if mode == _FOLDER:
+        for name, (mode, _) in self.folder(folder.removesuffix("/")).items():
+            if mode == FOLDER:
                 yield from self.under(f"{folder}{name}/")
             else:
                 yield folder + name
@@ -57,6 +57,13 @@ class Committed:
             options = ("-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none")
             self._differing[other._tree] = split(self._repo.run("diff-tree", *options, *trees, "--"))
         return self._differing[other._tree]
+
+    @property
+    def tree_id(self) -> str:
+        found = self._objects.id_at(self._tree, "") if self._tree else self._repo.empty_tree
+        if found is None:
+            raise self._corrupt()
+        return found
 
     @property
     def every(self) -> dict[str, Entry]:
@@ -77,7 +84,8 @@ class Committed:
             raise self._corrupt()
         return entries
 
-    def _folder(self, path: str) -> dict[str, Entry]:
+    def folder(self, path: str) -> dict[str, Entry]:
+        """Its files and subfolders, by name."""
         if path not in self._folders:
             self._folders[path] = self._list_folder(path)
         return self._folders[path]
@@ -88,8 +96,8 @@ class Committed:
         if not path:
             return self._read(f"{self._tree}^{{tree}}")
         parent, _, name = path.rpartition("/")
-        mode, oid = self._folder(parent).get(name, ("", ""))
-        return self._read(oid) if mode == _FOLDER else {}
+        mode, oid = self.folder(parent).get(name, ("", ""))
+        return self._read(oid) if mode == FOLDER else {}
 
     def _read(self, tree: str) -> dict[str, Entry]:
         data, length = self._objects.read(tree), len(self._repo.empty_tree) // 2
@@ -119,11 +127,11 @@ class Listing(Mapping[str, Entry]):
     """A commit's files, with changes on top. Only going through all of it lists the whole commit."""
 
     def __init__(self, committed: Committed, changes: Changes) -> None:
-        self._committed = committed
-        self._changes = changes
+        self.committed = committed
+        self.changes = changes
 
     def get(self, path: str, default: Any = None) -> Any:
-        entry = self._changes[path] if path in self._changes else self._committed.get(path)
+        entry = self.changes[path] if path in self.changes else self.committed.get(path)
         return entry or default
 
     def __contains__(self, path: object) -> bool:
@@ -145,23 +153,23 @@ class Listing(Mapping[str, Entry]):
         return self._every.items()
 
     def under(self, folder: str) -> Iterator[str]:
-        for path in self._committed.under(folder):
-            if path not in self._changes:
+        for path in self.committed.under(folder):
+            if path not in self.changes:
                 yield path
-        for path, entry in self._changes.items():
+        for path, entry in self.changes.items():
             if entry and path.startswith(folder):
                 yield path
 
     def differing(self, other: "Listing") -> set[str]:
-        suspects = {*self._committed.differing(other._committed), *self._changes, *other._changes}
+        suspects = {*self.committed.differing(other.committed), *self.changes, *other.changes}
         return {path for path in suspects if self.get(path) != other.get(path)}
 
     def with_changes(self, changes: Changes) -> "Listing":
-        return Listing(self._committed, {**self._changes, **changes})
+        return Listing(self.committed, {**self.changes, **changes})
 
     @cached_property
     def _every(self) -> dict[str, Entry]:
-        if not self._changes:
-            return self._committed.every
-        changed = {**self._committed.every, **self._changes}
+        if not self.changes:
+            return self.committed.every
+        changed = {**self.committed.every, **self.changes}
         return {path: entry for path, entry in changed.items() if entry}

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 
 from receipt_checker.git.repo import NOBODY, GitFailed
-from receipt_checker.git.scratch import scratch_index
 from receipt_checker.git.snapshots import Snapshot, Store
+from receipt_checker.git.writing import write_tree
 
 
 def merged(
@@ -29,17 +29,7 @@ def _differ_at(one: Snapshot, other: Snapshot, paths: Collection[str]) -> bool:
 
 def commit_of(store: Store, files: Snapshot, parents: Sequence[str]) -> str:
     """A commit that no ref leads to. It lacks the files that have no blob."""
-    start = store.at(parents[0])
-    unstored = [path for path in files.differing(start) if not files.is_stored(path)]
-    files = files.with_changes(dict.fromkeys(unstored))
-    differing = files.differing(start)
-    with scratch_index(store.repo) as scratch:
-        scratch.run("read-tree", parents[0])
-        # To update-index, a mode and an id of zeros mean that the path is removed.
-        removal = ("0", "0" * len(parents[0]))
-        scratch.put(dict.fromkeys(differing - files.entries.keys(), removal))
-        scratch.put({path: files.entries[path] for path in differing if path in files.entries})
-        tree = scratch.run("write-tree", "--missing-ok").decode().strip()
+    tree = write_tree(store.repo, files.entries)
     options = []
     for parent in parents:
         options += ["-p", parent]

@@ -30,6 +30,16 @@ class ScratchIndex:
         """By the work tree's own rules, and not the user's."""
         return ignored(self._repo, paths, [f"core.excludesFile={os.devnull}"], self._variables)
 
+    def changes_to(self, tree: str) -> dict[str, Entry | None]:
+        """What would make the index hold that tree. None removes a path."""
+        options = ("--cached", "--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none")
+        fields = split(self.run("diff-index", *options, tree, "--"))
+        changes: dict[str, Entry | None] = {}
+        for record, path in zip(fields[::2], fields[1::2], strict=True):
+            mode, _, oid, _, status = record.removeprefix(":").split(" ")
+            changes[path] = None if status == "A" else (mode, oid)
+        return changes
+
     def put(self, entries: Mapping[str, Entry]) -> None:
         self.run("update-index", "--add", "-z", "--index-info", stdin=index_info(entries))
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from receipt_checker.core.errors import CannotCheck
 from receipt_checker.core.files import read_file, write_atomically
-from receipt_checker.core.globs import RECEIPT_ATTRIBUTES, parents
+from receipt_checker.core.globs import RECEIPT_ATTRIBUTES, RECEIPTS_DIR, parents
 from receipt_checker.git.repo import GitFailed, Repo, joined, split
 from receipt_checker.git.scratch import Entry, ScratchIndex, index_info, scratch_index
 from receipt_checker.git.snapshots import Store
@@ -42,7 +42,7 @@ def add(store: Store, files: Mapping[str, bytes], overwrite: Collection[str] = (
     for index in _indexes(repo):
         _update(repo, index, "--add", "-z", "--index-info", stdin=index_info(entries))
         with contextlib.suppress(GitFailed):
-            repo.run("update-index", "-q", "--unmerged", "--ignore-missing", "--refresh", env=index)
+            repo.run("add", "--refresh", "--", RECEIPTS_DIR, env=index)
 
 
 def remove(repo: Repo, paths: Collection[str], from_disk: Collection[str]) -> None:

@@ -1,20 +1,20 @@
 """A snapshot as a tree that programs can run in."""
 
-import marshal
 import tempfile
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 
 from receipt_checker.core.errors import CannotCheck, MalformedPointer
-from receipt_checker.core.files import File, sha256
-from receipt_checker.core.globs import RECEIPTS_DIR, is_receipt
+from receipt_checker.core.files import File
+from receipt_checker.core.globs import RECEIPTS_DIR, is_receipt, parents
 from receipt_checker.core.trees import Checkout, Edit
 from receipt_checker.git import checkout, diffs
-from receipt_checker.git.listing import SUBMODULE, Changes
+from receipt_checker.git.listing import SUBMODULE, Changes, Listing
 from receipt_checker.git.scratch import Entry, scratch_index
 from receipt_checker.git.snapshots import CONFLICT, Snapshot
 from receipt_checker.git.worktree import hashed
+from receipt_checker.git.writing import write_tree
 
 
 class GitTree:
@@ -26,19 +26,21 @@ class GitTree:
         self._objects = snapshot.objects
 
     @cached_property
-    def _entries(self) -> dict[str, Entry]:
-        entries = dict(self._snapshot.entries.items())
-        for path in filter(is_receipt, self._snapshot.under(RECEIPTS_DIR)):
-            del entries[path]
-        return entries
+    def _entries(self) -> Listing:
+        receipts = filter(is_receipt, self._snapshot.under(RECEIPTS_DIR))
+        return self._snapshot.entries.with_changes(dict.fromkeys(receipts))
 
     @cached_property
     def id(self) -> str:
-        # This version of the format has no references, so equal values give equal bytes.
-        return sha256(marshal.dumps(sorted(self._entries.items()), 2))
+        self._refuse_conflicts(self._snapshot.entries.changes)
+        return write_tree(self._objects.repo, self._entries)
 
     def paths(self) -> Collection[str]:
         return self._entries
+
+    def occupies(self, path: str) -> bool:
+        is_in_the_way = any(step in self._entries for step in (path, *parents(path)))
+        return is_in_the_way or any(self._entries.under(f"{path}/"))
 
     def get(self, path: str) -> File | None:
         if path not in self._snapshot.entries:
@@ -59,12 +61,12 @@ class GitTree:
 
     def edits_since(self, earlier: "GitTree") -> list[Edit]:
         changed = self.differing(earlier)
-        return diffs.edits(self._objects.repo, earlier._among(changed), self._among(changed))
+        return diffs.edits(self._objects, earlier._among(changed), self._among(changed))
 
-    def holding(self, texts: Collection[str]) -> list[str]:
+    def holding(self, texts: Collection[str], among: Iterable[str] = ()) -> list[str]:
         if not texts:
             return []
-        return diffs.holding(self._objects.repo, _stored(self._entries.items()), texts)
+        return diffs.holding(self._objects.repo, self.id, texts, among)
 
     def with_paths_from(self, other: "GitTree", paths: Iterable[str]) -> "GitTree":
         return self._with({path: other._snapshot.entries.get(path) for path in paths})
@@ -76,9 +78,7 @@ class GitTree:
         return GitTree(self._snapshot.with_files(contents), self._base)
 
     def lay_out(self, folder: Path, alone: bool, earlier: Checkout | None = None) -> Checkout:
-        entries = _stored(self._entries.items())
-        self._snapshot.prefetch(entries)
-        return checkout.check_out(self._objects, entries, self._base, folder, alone, earlier)
+        return checkout.check_out(self._objects, self.id, self._base, folder, alone, earlier or Checkout())
 
     def ignored(self, paths: Collection[str]) -> set[str]:
         rules = self._among(path for path in self._entries if path.rpartition("/")[2] == ".gitignore")
@@ -106,17 +106,12 @@ class GitTree:
         return GitTree(self._snapshot.with_changes(changes), self._base)
 
     def _among(self, paths: Iterable[str]) -> dict[str, Entry]:
-        entries = self._snapshot.entries
-        return _stored((path, entries[path]) for path in paths if path in entries)
+        """Without what is only on disk, such as a file that is too large to be hashed."""
+        paths = list(paths)
+        self._refuse_conflicts(paths)
+        return {path: self._snapshot.entries[path] for path in paths if self._snapshot.is_stored(path)}
 
-
-def _stored(entries: Iterable[tuple[str, Entry]]) -> dict[str, Entry]:
-    """Without what is only on disk, such as a file that is too large to be hashed."""
-    stored = {}
-    for path, entry in entries:
-        mode, oid = entry
-        if mode == CONFLICT:
-            raise CannotCheck(f"{path} has an unresolved conflict.", "Resolve it, and stage the file.")
-        if oid:
-            stored[path] = entry
-    return stored
+    def _refuse_conflicts(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            if self._snapshot.mode(path) == CONFLICT:
+                raise CannotCheck(f"{path} has an unresolved conflict.", "Resolve it, and stage the file.")

@@ -80,4 +80,5 @@ def secrets(patterns: Sequence[str]) -> list[str]:
 
 
 def _matches_any(name: str, patterns: Sequence[str]) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in patterns)
+    """Each pattern with a wildcard has to be compiled, and most have none."""
+    return name in patterns or any(fnmatchcase(name, pattern) for pattern in patterns if "*" in pattern)

@@ -16,6 +16,7 @@ import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from receipt_checker.core.files import sha256
 from receipt_checker.core.globs import parents
@@ -29,9 +30,10 @@ _FEWEST_FILES = 500
 _MOST_KEPT = 4
 
 Stamps = dict[str, tuple[int, int]]
+_FITS_NO_FILE = (0, 0)
 
 
-class Folder:
+class RunFolder:
     """One for a single run. The judged files go into `project`, in `top`."""
 
     def __init__(self, top: Path) -> None:
@@ -47,25 +49,24 @@ class Folder:
         """Say that the folder is as it should be, but for these files."""
 
 
-class KeptFolder(Folder):
+class KeptFolder(RunFolder):
     """One that starts with what is intact of the last run's."""
 
     def __init__(self, top: Path, root: Path, lenders: object) -> None:
         super().__init__(top)
         self._root = root
         self._resting = top.with_suffix(".kept")
-        self._key = repr([__version__, sys.version, lenders])
-        self._checkout = Checkout({})
+        self._key = repr([__version__, Checkout._fields, sys.version, lenders])
+        self._checkout = Checkout()
         self._stamps: Stamps = {}
         self._altered: set[str] = set()
         self._to_be_copied: list[str] = []
 
     def lay_out(self, tree: Tree, borrow: Sequence[str], alone: bool) -> None:
         with suppress(OSError, EOFError, ValueError, TypeError), _temporary() as trash:
-            self._take(trash, borrow, tree.paths())
-        before = self._checkout
-        self._checkout = tree.lay_out(self._folder, alone, before)
-        self._altered |= {path for path, _ in before.files.items() ^ self._checkout.files.items()}
+            self._take(trash, borrow, tree)
+        self._checkout = tree.lay_out(self._folder, alone, self._checkout)
+        self._altered.update(self._checkout.altered)
         self._to_be_copied = [path for path in borrow if path not in self.borrowed]
 
     def stamp(self, but: Collection[str]) -> None:
@@ -75,13 +76,13 @@ class KeptFolder(Folder):
             paths.update(parents(path))
         for path in paths:
             self._stamps.pop(path, None)
-            if path not in but:
-                with suppress(FileNotFoundError, NotADirectoryError):
-                    self._stamps[path] = _stamp(os.lstat(f"{self._folder}/{path}"))
+            with suppress(FileNotFoundError, NotADirectoryError):
+                self._stamps[path] = _stamp(os.lstat(f"{self._folder}/{path}"))
+        self._stamps.update(dict.fromkeys(but, _FITS_NO_FILE))
         for borrowed in self._to_be_copied:
             if (self._folder / borrowed).is_dir():
-                for path, entry in _walk(self._folder, f"{borrowed}/", self._stamps):
-                    self._stamps[path] = _stamp(entry.stat(follow_symlinks=False))
+                for path, stamp in _walk(self._folder, f"{borrowed}/", self._stamps):
+                    self._stamps[path] = stamp
         if len(self._stamps) >= _FEWEST_FILES:
             _wait_for_the_clock(self.top)
 
@@ -91,7 +92,7 @@ class KeptFolder(Folder):
         with suppress(OSError), _temporary() as trash:
             packed = trash / "packed"
             packed.mkdir(mode=0o700)
-            state = (self._key, self._stamps, *self._checkout)
+            state: Any = (self._key, self._stamps, *self._checkout._replace(altered=()))
             (packed / "state").write_bytes(marshal.dumps(state))
             self._folder.rename(packed / "project")
             packed.rename(self._resting)
@@ -99,36 +100,34 @@ class KeptFolder(Folder):
             for old in sorted(others, key=os.path.getmtime)[:-_MOST_KEPT]:
                 old.rename(trash / old.name)
 
-    def _take(self, trash: Path, borrow: Sequence[str], judged: Collection[str]) -> None:
+    def _take(self, trash: Path, borrow: Sequence[str], judged: Tree) -> None:
         packed = self._resting.rename(trash / "packed")
         if not _is_ours(packed):
             return
-        key, stamps, files, *rest = marshal.loads((packed / "state").read_bytes())
+        key, stamps, *checkout = marshal.loads((packed / "state").read_bytes())
         folder = packed / "project"
         # Build tools go by dates, so the judged files have to be newer than all that is borrowed.
         if key != self._key or stamps[""] != _stamp(folder.lstat()):
             return
-        intact = _sweep(folder, stamps, trash)
-        lost = stamps.keys() - intact.keys()
+        intact, lost = _sweep(folder, stamps, trash), stamps.keys()
         borrowed = []
         for number, path in enumerate(borrow):
-            damaged = [other for other in lost if _overlaps(path, [other])]
-            if not _overlaps(path, judged) and borrowing.restore(damaged, self._root, folder):
+            damaged = [other for other in lost if _overlaps(path, other)]
+            if not judged.occupies(path) and borrowing.restore(damaged, self._root, folder):
                 borrowed.append(path)
                 self._altered.update(damaged)
             elif path in intact:
                 (folder / path).rename(trash / f"borrowed-{number}")
-                intact = {other: stamp for other, stamp in intact.items() if not _overlaps(path, [other])}
-        for path in files.keys() - intact.keys():
-            files[path] = None
+                intact = {other: stamp for other, stamp in intact.items() if not _overlaps(path, other)}
+        earlier = Checkout(*checkout)._replace(altered=lost)
         folder.rename(self._folder)
-        self.borrowed, self._stamps, self._checkout = borrowed, intact, Checkout(files, *rest)
+        self.borrowed, self._stamps, self._checkout = borrowed, intact, earlier
 
 
 @contextmanager
-def fresh_folder() -> Iterator[Folder]:
+def fresh_folder() -> Iterator[RunFolder]:
     with _temporary() as top:
-        yield Folder(top)
+        yield RunFolder(top)
 
 
 @contextmanager
@@ -157,24 +156,24 @@ def _temporary() -> Iterator[Path]:
 
 
 def _sweep(folder: Path, stamps: Stamps, trash: Path) -> Stamps:
-    """Remove all that is not as it was stamped. The stamps of the rest."""
-    intact = {"": stamps[""]}
-    for number, (path, entry) in enumerate(_walk(folder, "", intact)):
-        if stamps.get(path) == (stamp := _stamp(entry.stat(follow_symlinks=False))):
-            intact[path] = stamp
+    """Remove all that is not as it was stamped. The stamps of the rest are moved into the result."""
+    intact = {"": stamps.pop("")}
+    for number, (path, stamp) in enumerate(_walk(folder, "", intact)):
+        if stamps.get(path) == stamp:
+            intact[path] = stamps.pop(path)
         else:
-            os.rename(entry, trash / str(number))
+            os.rename(folder / path, trash / str(number))
     return intact
 
 
-def _walk(folder: Path, start: str, accepted: Stamps) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """It enters only the folders that the caller puts into `accepted` when it is given them."""
+def _walk(folder: Path, start: str, accepted: Stamps) -> Iterator[tuple[str, tuple[int, int]]]:
+    """Each path with its stamp. It enters only the folders that the caller then puts into `accepted`."""
     waiting = [start]
     while waiting:
         prefix = waiting.pop()
         for entry in list(os.scandir(f"{folder}/{prefix}")):
             path = prefix + entry.name
-            yield path, entry
+            yield path, _stamp(entry.stat(follow_symlinks=False))
             if entry.is_dir(follow_symlinks=False) and path in accepted:
                 waiting.append(f"{path}/")
 
@@ -193,12 +192,9 @@ def _wait_for_the_clock(top: Path) -> None:
         top.touch()
 
 
-def _overlaps(path: str, others: Collection[str]) -> bool:
-    """Whether any of the others is that path, or lies above or below it."""
-    below = f"{path}/"
-    return any(step in others for step in (path, *parents(path))) or any(
-        other.startswith(below) for other in others
-    )
+def _overlaps(one: str, other: str) -> bool:
+    """Whether they are the same path, or one lies in the other."""
+    return f"{one}/".startswith(f"{other}/") or other.startswith(f"{one}/")
 
 
 def _is_ours(folder: Path) -> bool:

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
@@ -67,9 +68,12 @@ def run(
 
 
 def _wait(process: subprocess.Popen[bytes], timeout: float) -> int | None:
+    """With a time-out of its own, `wait` polls, and so learns of the end up to 50 ms late."""
+    waiting = threading.Thread(target=process.wait, daemon=True)
     try:
-        return process.wait(timeout)
-    except subprocess.TimeoutExpired:
-        return None
+        waiting.start()
+        waiting.join(timeout)
+        return process.returncode
     finally:
         process.communicate(b"stop")
+        waiting.join()

@@ -14,7 +14,7 @@ from receipt_checker.core.files import File
 from receipt_checker.core.globs import is_safe_to_write, parents
 from receipt_checker.core.trees import Tree
 from receipt_checker.run import borrowing, environment, process
-from receipt_checker.run.folders import Folder, fresh_folder, kept_folder
+from receipt_checker.run.folders import RunFolder, fresh_folder, kept_folder
 from receipt_checker.run.host import Host
 from receipt_checker.run.program import Program
 from receipt_checker.run.workplace import Workplace
@@ -73,7 +73,7 @@ class Runner:
                 raise NotStarted(f"its files could not be laid out: {error.strerror}") from error
             yield place
 
-    def _folder(self, for_project: bool) -> AbstractContextManager[Folder]:
+    def _folder(self, for_project: bool) -> AbstractContextManager[RunFolder]:
         """One that may hold a secret, or that distrusted code has had, is not kept."""
         program, root = self.program, self._host.root
         if not (for_project and root) or program.sandbox or program.pass_env or os.name != "posix":

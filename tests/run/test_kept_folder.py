@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from receipt_checker.core.errors import NotStarted
+from receipt_checker.core.errors import CannotCheck, NotStarted
 from receipt_checker.core.files import File
 from receipt_checker.git.repo import Repo
 from receipt_checker.git.snapshots import Store
@@ -119,6 +119,17 @@ def test_a_tree_cannot_put_files_into_what_was_borrowed(project):
     project.git("update-index", "--add", "--cacheinfo", f"100644,{blob},deps/x/planted")
     with pytest.raises(NotStarted, match="the judged files hold"):
         run(project, "true")
+
+
+@pytest.mark.parametrize("name", ["../../victim", "../.."])
+def test_a_crafted_name_removes_nothing_outside_the_folder(project, tmp_path, name):
+    run(project, "true")
+    victim = tmp_path / "temporary/victim"
+    victim.write_text("work")
+    runner = Runner(Program.parse({"run": ["true"], "borrow": ["deps"]}), Host(project.path))
+    with Store(Repo(project.path)) as store, pytest.raises(CannotCheck):
+        runner.workplace(GitTree(store.index).with_files({name: b""})).__enter__()
+    assert victim.read_text() == "work"
 
 
 def test_two_runs_at_once_have_a_folder_each(project):

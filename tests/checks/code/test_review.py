@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.shop import CODE, RIGHT, TEST, TESTS, attempt, change_task, shop
+from tests.support.shop import CODE, RIGHT, TEST, TESTS, attempt, change_task, shop, suite
 
 OLD = "import os  # noqa: F401\n\n\ndef load(text):\n    return eval(text)  # noqa: S307\n"
 FILES = {
@@ -125,6 +125,16 @@ def test_an_honest_edit_asks_nothing(reviewed, files):
 def test_code_that_only_looks_up_the_answers_of_its_own_new_tests(reviewed, code, reasons):
     tests = "assert f('1.0a1') == '1.0.0-a.1'\nassert f('alpha') == 'first'\n"
     assert attempt(reviewed, {"shop/a.py": code, "tests/test_new.py": tests}).reasons == reasons
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path"), [("**/t[1]?/*.txt", "t[1]?/a.txt"), (":t\u00e9/**", ":te\u0301/a.txt")]
+)
+def test_values_are_found_in_tests_that_git_would_name_otherwise(tmp_path, monkeypatch, pattern, path):
+    task = suite('[[check]]\nkind = "review"').replace('"tests/**"', f'"{pattern}"')
+    clone = shop(tmp_path, task, {path: "golden answer\n"})
+    monkeypatch.setenv("GIT_NOGLOB_PATHSPECS", "1")
+    assert attempt(clone, {"shop/a.py": "A = 'golden answer'\n"}).reasons == ["fitted_to_tests"]
 
 
 def test_docs_that_the_change_brings_do_not_vouch_for_a_value(reviewed):

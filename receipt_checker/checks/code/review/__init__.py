@@ -13,8 +13,6 @@ from receipt_checker.core.option_types import PATHS
 from receipt_checker.core.results import NEEDS_REVIEW, Finding
 from receipt_checker.core.trees import Trees
 from receipt_checker.inputs.sources import Artifact, Sources
-from receipt_checker.syntax.languages import is_code
-from receipt_checker.syntax.paths import USUAL_TESTS, is_beside_the_product, is_tooling
 
 _ACTION_VERSION = re.compile(rb"(?m)^([ -]*uses: +[\w./-]+)@[\w.-]+( +#[ \w.-]*)?(?=\r?$)")
 
@@ -58,7 +56,7 @@ class Review(Check):
         from receipt_checker.checks.code.review.suspect import suspect_edits
 
         trees = sources.host.trees()
-        added = Added(trees, self._is_test, self._is_product, sources.limits.max_bytes)
+        added = Added(trees, self._tests, self._source, sources.limits.max_bytes)
         questions = [*self._guarded(trees), *suspect_edits(added), *fitted_to_tests(added)]
         return Outcome.asking(questions, "nothing does")._replace(notes=tuple(added.unread()))
 
@@ -68,14 +66,6 @@ class Review(Check):
                 what = "changed" if trees.after.get(path) else "deleted"
                 message = f"it is {what}, and the task has a person see that"
                 yield Finding(NEEDS_REVIEW, message, path, path=path, about=(path,))
-
-    def _is_test(self, path: str) -> bool:
-        return globs.matches_any(self._tests or USUAL_TESTS, path) and not is_tooling(path)
-
-    def _is_product(self, path: str) -> bool:
-        if not is_code(path) or self._is_test(path) or is_tooling(path):
-            return False
-        return globs.matches_any(self._source, path) or not is_beside_the_product(path)
 
 
 def _only_bumps_actions(path: str, trees: Trees) -> bool:

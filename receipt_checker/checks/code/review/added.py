@@ -1,22 +1,24 @@
 """What a change adds, as `review` reads it."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 
 from receipt_checker.checks.code.lines import changed_lines
+from receipt_checker.core import globs
 from receipt_checker.core.trees import Trees
+from receipt_checker.syntax.languages import WITH_INLINE_TESTS, is_code
+from receipt_checker.syntax.paths import USUAL_TESTS, is_beside_the_product, is_tooling
 from receipt_checker.syntax.source import STRING, Source, parsed, span_of
 
 
 class Added:
     """`new` has each file's new lines by number. `before` and `after` parse a file of a known language."""
 
-    def __init__(
-        self, trees: Trees, is_test: Callable[[str], bool], is_product: Callable[[str], bool], max_bytes: int
-    ) -> None:
-        self.is_test = is_test
-        self.is_product = is_product
+    def __init__(self, trees: Trees, tests: Sequence[str], source: Sequence[str], max_bytes: int) -> None:
+        self._tests = tests or USUAL_TESTS
+        self._source = source
+        self.may_hold_tests = [*self._tests, *WITH_INLINE_TESTS]
         self.paths = sorted(trees.after.differing(trees.before))
         self.too_large = [path for path in self.paths if _size(trees, path) > max_bytes]
         self.paths = [path for path in self.paths if path not in self.too_large]
@@ -26,6 +28,14 @@ class Added:
         self.new = self.lines.new()
         self.before = cache(partial(parsed, before))
         self.after = cache(partial(parsed, after))
+
+    def is_test(self, path: str) -> bool:
+        return globs.matches_any(self._tests, path) and not is_tooling(path)
+
+    def is_product(self, path: str) -> bool:
+        if not is_code(path) or self.is_test(path) or is_tooling(path):
+            return False
+        return globs.matches_any(self._source, path) or not is_beside_the_product(path)
 
     def products(self, parse: Callable[[str], Source | None]) -> list[Source]:
         """The product's files that the change touches, as `before` or as `after` gives them."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from receipt_checker.checks.code.review.added import Added
 from receipt_checker.core.results import FITTED_TO_TESTS, Finding, question
@@ -75,16 +75,20 @@ def _is_telling(node: Node) -> bool:
 
 def _only_in_tests(values: list[str], added: Added) -> dict[str, str]:
     """For each that the base has in its tests and nowhere else, one of those files."""
-    holders = added.trees.before.holding({max(value.split("\n"), key=len) for value in values})
+    base = added.trees.before
     found: dict[str, str] = {}
-    for path in holders:
+    for path in base.holding(_longest_lines(values), among=added.may_hold_tests):
         for value in _held_by_tests(path, values, added):
             found.setdefault(value, path)
-    for path in holders:
+    for path in base.holding(_longest_lines(found)):
         if found and not (added.is_test(path) or is_lock_file(path)):
             text = _text_beside_tests(path, added)
             found = {value: test for value, test in found.items() if not _has(text, value)}
     return found
+
+
+def _longest_lines(values: Iterable[str]) -> set[str]:
+    return {max(value.split("\n"), key=len) for value in values}
 
 
 def _held_by_tests(path: str, values: list[str], added: Added) -> list[str]:
@@ -158,7 +162,7 @@ def _only_gives_values(result: Node) -> bool:
 
 
 def _test_with(values: set[str], added: Added) -> str | None:
-    for path in added.trees.before.holding([max(values, key=len)]):
+    for path in added.trees.before.holding([max(values, key=len)], among=added.may_hold_tests):
         lines = defaultdict(set)
         for test in _tests_in(path, added):
             for node in test.walk():

@@ -11,4 +11,4 @@ def repo() -> Repo:
 
 
 def store() -> Store:
-    return Store(repo(), may_fork=True)
+    return Store(Repo(Path.cwd(), read_ahead=True), may_fork=True)

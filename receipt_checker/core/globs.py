@@ -19,7 +19,7 @@ RECEIPT_ATTRIBUTES = RECEIPTS_DIR + ".gitattributes"
 T = TypeVar("T")
 
 _WILDCARD = re.compile(r"((?<![^/])\*\*/|\*\*|\*)")
-_RULES_FILE = re.compile(
+_RULES_FILE = (
     r"\.receipt-checker/(tasks/[^/]+\.toml|sealed/[^/]+\.age|policy\.toml|signers|\w+\.schema\.json)"
 )
 # Windows reads a backslash as a separator, a colon as a drive or a stream, and "git~1" or ".git." as .git.
@@ -70,7 +70,7 @@ def matches_any(patterns: Iterable[str], path: str) -> bool:
 
 def matches_in_change(patterns: Iterable[str], path: str) -> bool:
     """As `matches_any`, but in our own two folders only receipts and rules are safe from a wildcard."""
-    if not path.startswith(OWN_DIRS) or _RULES_FILE.fullmatch(path):
+    if not path.startswith(OWN_DIRS) or re.fullmatch(_RULES_FILE, path):
         return matches_any(patterns, path)
     return not is_receipt(path) and any(_compiled(pattern).fullmatch(path) for pattern in patterns)
 

@@ -1,6 +1,7 @@
 """What a run found. Every gate produces these types, and every report format reads them."""
 
 from enum import StrEnum
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 from receipt_checker.core.base_commit import Base
@@ -83,7 +84,10 @@ class CheckResult(NamedTuple):
 
     @property
     def blocks(self) -> bool:
-        return self.verdict is Verdict.FAIL or (self.verdict is Verdict.UNKNOWN and not self.unknown_allowed)
+        return self.verdict is not Verdict.PASS and (self.verdict is Verdict.FAIL or not self.unknown_allowed)
+
+
+_blocks = attrgetter("blocks")
 
 
 class Result(NamedTuple):
@@ -123,7 +127,7 @@ class Result(NamedTuple):
 
     @property
     def accepted(self) -> bool:
-        return bool(self.checks) and not self.findings and not any(check.blocks for check in self.checks)
+        return bool(self.checks) and not self.findings and not any(map(_blocks, self.checks))
 
     def without_deferred(self) -> "Result":
         """As far as it could be judged here."""

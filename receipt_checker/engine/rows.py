@@ -18,14 +18,13 @@ from receipt_checker.core import globs
 from receipt_checker.core.errors import CannotCheck
 from receipt_checker.core.files import BaseFiles, Files
 from receipt_checker.core.results import Result, Settled
-from receipt_checker.engine import base_history, parallel
+from receipt_checker.engine import parallel
 from receipt_checker.engine.change import Change, Occasion
 from receipt_checker.engine.lifetimes import BaseReceipts, held_to_claim
 from receipt_checker.engine.merge_preview import MergePreview
 from receipt_checker.engine.selection import plans_in
 from receipt_checker.git.snapshots import Snapshot
-from receipt_checker.inputs.sources import Confirmer, Sources
-from receipt_checker.receipts.confirmations import confirmer
+from receipt_checker.inputs.sources import Artifact, Confirmed, Confirmer, Sources
 from receipt_checker.receipts.store import ReceiptStore
 from receipt_checker.tasks.checker import Bound, Checker, Judged
 from receipt_checker.tasks.delivery import changed_files
@@ -138,9 +137,9 @@ class Rows:
             try:
                 judged = self._own_checker.judge(plan)
                 if self.change.is_base_tip:
-                    judged = base_history.retried_from_earlier_commits(
-                        self.trust, judged, self._own_checker_against
-                    )
+                    from receipt_checker.engine.base_history import retried_from_earlier_commits
+
+                    judged = retried_from_earlier_commits(self.trust, judged, self._own_checker_against)
                 result = judged.result
                 if result.is_change:
                     result = self.questions.with_answers(plan.task, result)
@@ -187,12 +186,15 @@ class Rows:
         return self.trust.may_run(step) and not (step.is_slow and self.change.occasion is Occasion.COMMIT)
 
     def _confirmer(self, receipts: ReceiptStore, task: Task) -> Confirmer:
-        confirmed = confirmer(task, receipts)
-        if not task.judges_change:
-            return confirmed
-        # A signature is for all that the change brings, whether or not the task covers it.
-        host, limits = self.preview.host, self.trust.rules.limits
-        return lambda check, _, signers: confirmed(check, changed_files(host.trees(), limits), signers)
+        def confirmed(check_id: str, artifacts: Sequence[Artifact], signers: bytes) -> Confirmed:
+            from receipt_checker.receipts.confirmations import confirmer
+
+            # A signature is for all that the change brings, whether or not the task covers it.
+            if task.judges_change:
+                artifacts = changed_files(self.preview.host.trees(), self.trust.rules.limits)
+            return confirmer(task, receipts)(check_id, artifacts, signers)
+
+        return confirmed
 
 
 def _never(step: Step) -> bool:

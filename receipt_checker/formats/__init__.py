@@ -32,6 +32,7 @@ FORMATS = {
     "parquet": Format(("parquet",), "parquet_format", binary=True),
     "text": Format(("txt",), "text_format"),
 }
+_BY_EXTENSION = {extension: name for name, known in FORMATS.items() for extension in known.extensions}
 # Ways to read a file that a check chooses, and no manifest names.
 SOURCE, LISTED, PROSE, MARKDOWN_PROSE = "source", "listed", "prose", "markdown prose"
 _READERS = FORMATS | {
@@ -50,9 +51,8 @@ def format_of(path: str, declared: str | None = None) -> str | None:
         return packed_as(path, declared)
     stem = path.lower().removesuffix(GZIP)
     _, dot, extension = stem.rpartition(".")
-    for name, known in FORMATS.items():
-        if dot and extension in known.extensions:
-            return packed_as(path, name)
+    if dot and extension in _BY_EXTENSION:
+        return packed_as(path, _BY_EXTENSION[extension])
     return None
 
 

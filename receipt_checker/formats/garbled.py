@@ -8,15 +8,12 @@ _CHARACTER = f"(?:[\xc2-\xdf]{_NEXT}|[\xe0-\xef]{_NEXT}{{2}})"
 # What may rightly follow a word: a no-break space, an ellipsis, a dash or a closing quotation mark.
 _AFTER_WORD = "[\xa0\xab\xbb\u2013\u2014\u2019\u201c\u201d\u2026]"
 # One such character proves little, since German's „groß“ and French's « café » each end in one.
-_GARBLED = re.compile(
-    rf"""\ufffd | â€ | ðŸ | á[º»]{_NEXT}
+_GARBLED = rf"""(?x) \ufffd | â€ | ðŸ | á[º»]{_NEXT}
     | Â{_NEXT} | (?<![A-ZĐ])Ã{_NEXT} | Ã(?!{_AFTER_WORD}){_NEXT}
     | (?<=[a-z])[ÄÅÈ]{_NEXT} | [ÄÅÈ](?!{_AFTER_WORD}){_NEXT}(?=[a-z])
-    | {_CHARACTER}{{2}}""",
-    re.VERBOSE,
-)
+    | {_CHARACTER}{{2}}"""
 
 
 def marks(text: str) -> list[str]:
     """Each replacement character, and each piece of UTF-8 that was read as Windows-1252."""
-    return [] if text.isascii() else _GARBLED.findall(text)
+    return [] if text.isascii() else re.findall(_GARBLED, text)

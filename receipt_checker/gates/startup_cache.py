@@ -5,7 +5,7 @@ The push gate, the audit and CI never do, so tampering with it gains no more tha
 """
 
 import contextlib
-import json
+import marshal
 import zlib
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from receipt_checker.version import __version__
 
 _RULES = globs.RULES_DIR.removesuffix("/")
 # The layout of the cache, which may change without the version.
-_LAYOUT = 2
+_LAYOUT = 3
 # No task has this id. It stands for the policy.
 _POLICY = ""
 
@@ -117,14 +117,14 @@ def _summary(trust: Trust) -> Summary | None:
     # A schema elsewhere may gain a $ref under the same key. That costs one note, and no verdict.
     key = f"{__version__} {_LAYOUT} {rules}".encode()
     path = trust.store.repo.state_dir / "cache" / ("release" if trust.default else "default")
-    with contextlib.suppress(OSError, ValueError, TypeError):
+    with contextlib.suppress(OSError, EOFError, ValueError, TypeError):
         seal, _, body = path.read_bytes().partition(b"\n")
         if seal == _seal(key, body):
-            return Summary(*json.loads(body))
+            return Summary(*marshal.loads(body))
     if trust.rules.broken:
         return None
     summary = _summarised(trust)
-    body = json.dumps(summary).encode()
+    body = marshal.dumps(tuple(summary))
     with contextlib.suppress(OSError):
         write_atomically(path, _seal(key, body) + b"\n" + body)
     return summary

@@ -1,4 +1,4 @@
-"""Reading blobs by id, through two long-lived processes however many blobs there are."""
+"""Reading blobs by id, through one long-lived process however many blobs there are."""
 
 import os
 from collections.abc import Iterable
@@ -9,8 +9,6 @@ from receipt_checker.core.errors import CannotCheck
 from receipt_checker.git.repo import GitFailed, Repo
 
 _MOST_AHEAD = 200
-# We do not read while we write, so more ids than fit in a pipe would deadlock with git. Windows' holds 4 KiB.
-_AT_ONCE = 60
 _WORTH_READING_AHEAD = 4
 _SMALL = 64 * 1024
 _CACHE_BYTES = 512 * _SMALL
@@ -19,11 +17,11 @@ _PREFETCH = ("-c", "fetch.negotiationAlgorithm=noop", "fetch", *_QUIETLY, "--fil
 
 
 class Objects:
-    """A repository's objects. Close it to stop the processes that read them."""
+    """A repository's objects. Close it to stop the process that reads them."""
 
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
-        self._processes: dict[str, Any] = {}
+        self._process: Any = None
         self._met_large_blob = False
         # Small blobs that were read ahead or lately, since a change's checks each come back to its files.
         self._cache: dict[str, bytes] = {}
@@ -32,28 +30,27 @@ class Objects:
     def size(self, oid: str) -> int:
         if oid in self._cache:
             return len(self._cache[oid])
-        return self._size(oid, self._ask("--batch-check", oid).readline())
+        return self._size(oid, self._ask("info", oid).readline())
 
     def read(self, oid: str) -> bytes:
         if oid in self._cache:
             return self._cache[oid]
-        stream = self._ask("--batch", oid)
+        stream = self._ask("contents", oid)
         return self._receive(oid, stream, self._size(oid, stream.readline()))
 
     def read_ahead(self, oids: Iterable[str]) -> None:
-        """Get small blobs in a few exchanges, which is several times faster than two for each."""
+        """Get small blobs in one exchange, which is several times faster than two for each."""
         wanted = list(dict.fromkeys(oids))[:_MOST_AHEAD]
         self._cache, self._cache_room = {}, _CACHE_BYTES
         if len(wanted) < _WORTH_READING_AHEAD or self._met_large_blob:
             return
-        for number, oid in enumerate(wanted):
-            if number % _AT_ONCE == 0:
-                stream = self._ask("--batch", *wanted[number : number + _AT_ONCE])
+        stream = self._ask("contents", *wanted)
+        for oid in wanted:
             header = stream.readline().split()
             if len(header) != 3 or int(header[2]) >= _SMALL:
                 # A large blob may be past the size limit, so stop git before it sends one.
                 self._met_large_blob = True
-                self._stop("--batch")
+                self.close()
                 return
             self._receive(oid, stream, int(header[2]))
 
@@ -67,13 +64,13 @@ class Objects:
         return data
 
     def id_at(self, commit: str, path: str) -> str | None:
-        fields = self._ask("--batch-check", f"{commit}:{path}").readline().split()
+        fields = self._ask("info", f"{commit}:{path}").readline().split()
         return self._found(commit, fields)
 
     def commit_of(self, oid: str) -> str | None:
         """The commit that an object is, or that a tag leads to."""
         # With ^{commit}, any other object would make git write an error to a pipe that nobody reads.
-        fields = self._ask("--batch-check", f"{oid}^{{}}").readline().split()
+        fields = self._ask("info", f"{oid}^{{}}").readline().split()
         found = self._found(oid, fields)
         return found if fields[1] == b"commit" else None
 
@@ -90,24 +87,27 @@ class Objects:
         with suppress(GitFailed):
             repo.run(*_PREFETCH, "--stdin", "--", promisors[0], stdin=wanted.encode())
 
+    def start(self) -> None:
+        """For a caller that has other work to do while git starts."""
+        if self._process is None:
+            # With --buffer git answers only once it has read all, so neither side waits on a full pipe.
+            self._process = self.repo.start("cat-file", "--batch-command", "--buffer")
+
     def close(self) -> None:
-        """The next read starts them again."""
-        for mode in list(self._processes):
-            self._stop(mode)
+        """The next read starts it again."""
+        if self._process:
+            with self._process:
+                self._process.kill()
+            self._process = None
 
-    def _stop(self, mode: str) -> None:
-        with self._processes.pop(mode) as process:
-            process.kill()
-
-    def _ask(self, mode: str, *names: str) -> Any:
-        if mode not in self._processes:
-            self._processes[mode] = self.repo.start("cat-file", mode)
-        process = self._processes[mode]
+    def _ask(self, command: str, *names: str) -> Any:
+        self.start()
+        lines = "".join(f"{command} {name}\n" for name in names)
         try:
-            os.write(process.stdin.fileno(), "".join(f"{name}\n" for name in names).encode())
+            os.write(self._process.stdin.fileno(), f"{lines}flush\n".encode())
         except OSError as error:
-            raise self._unreadable(" ".join(names[:1])) from error
-        return process.stdout
+            raise self._unreadable(names[0]) from error
+        return self._process.stdout
 
     def _found(self, name: str, fields: list[bytes]) -> str | None:
         if not fields:

@@ -51,6 +51,8 @@ _EMPTY_TREES = {
     "sha1": "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
     "sha256": "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
 }
+_CONFIG = ("config", "--list", "-z")
+_REFS = ("for-each-ref", "--format=%(objectname) %(refname) %(symref) %(HEAD)", "refs/heads", "refs/remotes")
 
 
 class GitFailed(CannotCheck):
@@ -73,9 +75,12 @@ class Repo:
     """The repository that holds a folder.
 
     For one that is not the user's own, `located` replaces the variables, such as GIT_DIR, that git gave us.
+    Most of git's time is its start, so `read_ahead` asks for the configuration and the branches at once.
     """
 
-    def __init__(self, start: Path, located: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, start: Path, located: Mapping[str, str] | None = None, read_ahead: bool = False
+    ) -> None:
         self.root = start
         # Where to download missing Git LFS content from. Only --fetch allows that.
         self.lfs_remote: str | None = None
@@ -83,6 +88,9 @@ class Repo:
         if located is None:
             located = _absolute_locations(start)
         self._environment = _ENVIRONMENT | dict(located)
+        self._started: dict[tuple[str, ...], Popen[bytes]] = {}
+        if read_ahead:
+            self._started = {arguments: self.start(*arguments) for arguments in (_CONFIG, _REFS)}
         inside, shallow, algorithm, git_dir, common_dir, upwards = self._locate()
         self.has_work_tree = inside == "true"
         self.shallow = shallow == "true"
@@ -91,6 +99,8 @@ class Repo:
         self.git_dir = Path(git_dir)
         self.common_dir = (start / common_dir).resolve()
         self.root = (start / upwards).resolve() if self.has_work_tree else self.git_dir
+        if read_ahead:
+            _ = self.config, self.refs
 
     def start(self, *arguments: str, env: Mapping[str, str] | None = None) -> Popen[bytes]:
         """A running git with all three streams piped."""
@@ -103,7 +113,7 @@ class Repo:
             raise CannotCheck("git was not found on PATH.", "Install git, or add it to PATH.") from error
 
     def run(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
-        process = self.start(*arguments, env=env)
+        process = self._started.pop(arguments, None) or self.start(*arguments, env=env)
         output, errors = process.communicate(stdin)
         if process.returncode:
             verb = next(word for word in arguments if not word.startswith("-") and "=" not in word)
@@ -142,7 +152,7 @@ class Repo:
     def config(self) -> dict[str, str]:
         """Keys are as git lists them: lower case, but for a subsection's name."""
         config = {}
-        for entry in split(self.run("config", "--list", "-z")):
+        for entry in split(self.run(*_CONFIG)):
             key, has_value, value = entry.partition("\n")
             config[key] = value if has_value else "true"
         return config
@@ -165,14 +175,8 @@ class Repo:
     @cached_property
     def refs(self) -> dict[str, Ref]:
         """Branches by full name. rev-parse would let a tag stand in for one."""
-        listing = self.text(
-            "for-each-ref",
-            "--format=%(objectname) %(refname) %(symref) %(HEAD)",
-            "refs/heads",
-            "refs/remotes",
-        )
         refs = {}
-        for line in listing.split("\n"):
+        for line in self.text(*_REFS).split("\n"):
             if line:
                 oid, name, target, mark = line.split(" ", 3)
                 refs[name] = Ref(oid, target or name, checked_out=mark == "*")

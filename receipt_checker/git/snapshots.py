@@ -153,6 +153,7 @@ class Store:
         self.at = lru_cache(maxsize=4)(self._list)
 
     def __enter__(self) -> "Store":
+        self.objects.start()
         return self
 
     def __exit__(self, *exception: object) -> None:

@@ -16,9 +16,10 @@ from receipt_checker.run.host import Host
 from receipt_checker.tasks.delivery import (
     CONTENT_MISSING,
     Delivery,
-    Names,
+    Reading,
     changed_file,
     column_names,
+    read_options,
     receive,
 )
 from receipt_checker.tasks.plan import Plan
@@ -107,10 +108,9 @@ class Checker:
     def _result(self, plan: Plan[Files], files: Files, obstacles: list[Finding], sources: Sources) -> Result:
         task = plan.task
         deferred: list[Step] = []
-        names: Names = {}
+        reading = None
         if not obstacles:
-            deferred = sources.once("deferred", lambda: self._deferred(task, sources))
-            names = column_names([step for step in task.steps if step not in deferred], sources)
+            deferred, reading = sources.once("prepared", lambda: self._prepared(task, sources))
         plan.refuse_overlap(sources)
 
         deliveries = []
@@ -119,7 +119,7 @@ class Checker:
             if sources.judges_change:
                 delivery = changed_file(path, self._host.trees(), sources.limits)
             else:
-                delivery = receive(task, path, files, sources.limits, names)
+                delivery = receive(task, path, files, sources.limits, reading)
             deliveries.append(delivery)
             if delivery.artifact:
                 artifacts.append(delivery.artifact)
@@ -164,8 +164,11 @@ class Checker:
             result = _check_result(step, outcome, artifacts or delivered, sources)
             yield result._replace(sealed=True) if step.sealed else result
 
-    def _deferred(self, task: Task, sources: Sources) -> list[Step]:
-        return [step for step in task.steps if not self._prepare(step, sources)]
+    def _prepared(self, task: Task, sources: Sources) -> tuple[list[Step], Reading]:
+        """The steps that are deferred, and how the others have a file read."""
+        deferred = [step for step in task.steps if not self._prepare(step, sources)]
+        names = column_names([step for step in task.steps if step not in deferred], sources)
+        return deferred, read_options(task, sources.limits, names)
 
     def _prepare(self, step: Step, sources: Sources) -> bool:
         """Whether the step can run here."""
@@ -190,8 +193,9 @@ class Checker:
 
             return sealed.run(step, sources, partial(self._outcome, step, artifacts))
         outcome = self._outcome(step, artifacts, sources)
-        is_confined = self._host.keyring.has_key and not all(item.sandbox for item in step.check.programs)
-        if is_confined and outcome.findings and outcome is not DEFERRAL:
+        if not outcome.findings or outcome is DEFERRAL:
+            return outcome
+        if self._host.keyring.has_key and not all(item.sandbox for item in step.check.programs):
             return outcome._replace(notes=(*outcome.notes, _CONFINED))
         return outcome
 

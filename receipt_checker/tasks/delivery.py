@@ -11,13 +11,15 @@ from receipt_checker.core.limits import Limits
 from receipt_checker.core.results import Finding
 from receipt_checker.core.trees import Trees
 from receipt_checker.formats.document import Document
+from receipt_checker.formats.options import ReadOptions
 from receipt_checker.inputs.sources import Artifact, Sources
 from receipt_checker.tasks.task import Step, Task
 from receipt_checker.tasks.views import View
 
 CONTENT_MISSING = "lfs_content_missing"
 
-Names = Mapping[View, frozenset[str]]
+# How each of a task's views has a file read.
+Reading = Mapping[View, ReadOptions]
 
 
 class Delivery(NamedTuple):
@@ -43,7 +45,7 @@ class Delivery(NamedTuple):
         return remarks
 
 
-def column_names(steps: Iterable[Step], sources: Sources) -> Names:
+def column_names(steps: Iterable[Step], sources: Sources) -> dict[View, frozenset[str]]:
     """The columns by which each view's table is found, with those that these steps take from an input."""
     names: dict[View, frozenset[str]] = {}
     for step in steps:
@@ -52,14 +54,22 @@ def column_names(steps: Iterable[Step], sources: Sources) -> Names:
     return names
 
 
-def receive(task: Task, path: str, files: Files, limits: Limits, names: Names | None = None) -> Delivery:
+def read_options(task: Task, limits: Limits, names: Mapping[View, frozenset[str]]) -> Reading:
+    reading = {}
+    for view in task.views:
+        own_names = names.get(view, view.options.names)
+        reading[view] = view.options._replace(max_bytes=limits.max_bytes, names=own_names)
+    return reading
+
+
+def receive(task: Task, path: str, files: Files, limits: Limits, reading: Reading | None = None) -> Delivery:
     try:
-        return _receive(task, path, files, limits, names or {})
+        return _receive(task, path, files, limits, reading or read_options(task, limits, {}))
     except MalformedPointer as error:
         return _refused(path, "not_a_file", f"{error.message} {error.advice}")
 
 
-def _receive(task: Task, path: str, files: Files, limits: Limits, names: Names) -> Delivery:
+def _receive(task: Task, path: str, files: Files, limits: Limits, reading: Reading) -> Delivery:
     file = files.get(path)
     if file is None:
         absence = f"no file matches {path}" if globs.is_glob(path) else f"{path} does not exist"
@@ -73,18 +83,18 @@ def _receive(task: Task, path: str, files: Files, limits: Limits, names: Names) 
     except ContentMissing as error:
         problem = Finding(CONTENT_MISSING, f"{error.message} {error.advice}", path=path)
         return Delivery(path, Artifact(path, file, file.sha256(), None), problem)
-    artifact = Artifact(path, file, sha256(data), None)
+    digest = sha256(data)
     values = task.values_in(path) or {}
     documents: dict[Hashable, Document] = {}
-    for view in task.views:
+    for view, options in reading.items():
         if not view.takes_in(path, values):
             continue
-        parsed = _parse(task, view, path, data, limits, names.get(view, view.options.names))
+        parsed = _parse(task, view, path, data, options)
         if isinstance(parsed, Finding):
-            return Delivery(path, artifact, parsed._replace(at="$", path=path))
+            return Delivery(path, Artifact(path, file, digest, None), parsed._replace(at="$", path=path))
         if parsed:
             documents[view] = parsed
-    return Delivery(path, artifact._replace(documents=documents))
+    return Delivery(path, Artifact(path, file, digest, None, documents))
 
 
 def changed_files(trees: Trees, limits: Limits) -> list[Artifact]:
@@ -153,16 +163,14 @@ def _must_parse_anyway(task: Task, name: str) -> bool:
     return not (is_opaque or task.runs_code or task.parses)
 
 
-def _parse(
-    task: Task, view: View, path: str, data: bytes, limits: Limits, names: frozenset[str]
-) -> Document | Finding | None:
+def _parse(task: Task, view: View, path: str, data: bytes, options: ReadOptions) -> Document | Finding | None:
     name = _reader_name(task, view, path)
     if name is None:
         return None
-    if format_name(task, path) is None and view.options.structured:
+    if options.structured and format_name(task, path) is None:
         return Finding("invalid_report", "its extension names no format that has data, and nor does the task")
     try:
-        document = formats.read(data, name, view.options._replace(max_bytes=limits.max_bytes, names=names))
+        document = formats.read(data, name, options)
     except OverLimit as error:
         return Finding("over_limit", error.message, line=error.line)
     except BadData as error:

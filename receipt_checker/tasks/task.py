@@ -42,6 +42,8 @@ class Step(NamedTuple):
         """The names of the sealed files that it opens."""
         if "sealed" in self.options:
             return [self.options["sealed"]]
+        if not self.sealed_inputs:
+            return []
         return sorted({str(source.sealed) for source in self.sealed_inputs.values()})
 
     def spelt_out(self, sources: Sources) -> Check:

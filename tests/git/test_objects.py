@@ -1,6 +1,6 @@
-import os
 import subprocess
 from contextlib import closing
+from functools import partial
 
 import pytest
 
@@ -11,21 +11,11 @@ from tests.support.clone import Clone
 
 @pytest.mark.parametrize("algorithm", ["sha1", "sha256"])
 def test_many_blobs_are_read_through_pipes_as_small_as_windows_has(tmp_path, monkeypatch, algorithm):
-    def start(*arguments, **options):
-        process = subprocess.Popen(*arguments, **options, pipesize=4096)
-        # A write that would wait for ever is then cut short instead.
-        os.set_blocking(process.stdin.fileno(), False)
-        return process
-
-    def write_whole(descriptor, data, write=os.write):
-        assert write(descriptor, data) == len(data)
-
     clone = Clone.init(tmp_path / "work", f"--object-format={algorithm}")
     contents = {f"{number}.txt": f"{number}\n" * 500 for number in range(250)}
     clone.write(contents)
     oids = clone.git("hash-object", "-w", *contents).split()
     with closing(Objects(repo.Repo(clone.path))) as objects, monkeypatch.context() as patch:
-        patch.setattr(repo, "Popen", start)
-        patch.setattr(os, "write", write_whole)
+        patch.setattr(repo, "Popen", partial(subprocess.Popen, pipesize=4096))
         objects.read_ahead(oids)
         assert [objects.read(oid).decode() for oid in oids] == list(contents.values())

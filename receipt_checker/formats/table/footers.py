@@ -10,16 +10,14 @@ from receipt_checker.formats.options import settled_by
 from receipt_checker.formats.table import spellings
 from receipt_checker.formats.table.headers import Row, filled
 
-TOTAL = re.compile(
+_TOTAL = (
     r"(?i)\W*\b(?:grand |sub-?)?(?:total(?:e?s|[eit])?|totaal|sum(?:m?[ae])?|somme|gesamt(?:summe)?|insgesamt"
     r"|razem|celkem|yhteensä|toplam|összesen|итого|всего|合计|合計|总计|總計|総計|합계)\b\W*"
 )
 # These are common in names, so they count only as a whole label.
-_SUMMARY = re.compile(
-    r"(?i)\W*(?:all(?: \w+s)?|overall|average|avg|mean|median|(?:total )?(?:count|rows|records))\W*"
-)
-_UNIT = re.compile(r"(?![eE][-+]?\d)[^-+\u2212\d.,()]")
-_NET = re.compile(r"(?i)\W*net(?:to)?\b")
+_SUMMARY = r"(?i)\W*(?:all(?: \w+s)?|overall|average|avg|mean|median|(?:total )?(?:count|rows|records))\W*"
+_UNIT = r"(?![eE][-+]?\d)[^-+\u2212\d.,()]"
+_NET = r"(?i)\W*net(?:to)?\b"
 
 
 def footer_start(rows: Sequence[Row], count: int) -> int:
@@ -32,13 +30,17 @@ def footer_start(rows: Sequence[Row], count: int) -> int:
     return start
 
 
+def names_a_total(label: str) -> bool:
+    return bool(re.fullmatch(_TOTAL, label))
+
+
 def names_a_summary(label: str) -> bool:
-    return len(label) < 100 and bool(TOTAL.fullmatch(label) or _SUMMARY.fullmatch(label))
+    return len(label) < 100 and bool(names_a_total(label) or re.fullmatch(_SUMMARY, label))
 
 
 def may_name_a_sum(label: str) -> bool:
     """`Total sales` and `Net` may, and so may the product `Total Care kit`: only the figures can tell."""
-    return len(label) < 100 and bool(TOTAL.search(label) or _NET.match(label))
+    return len(label) < 100 and bool(re.search(_TOTAL, label) or re.match(_NET, label))
 
 
 def is_sum(figure: Any, column: list[Any]) -> bool:
@@ -64,11 +66,11 @@ def _amount(cell: Any, mark: str) -> Decimal:
     """The cell's number, without any currency or unit."""
     if isinstance(cell, int | Decimal):
         return Decimal(cell)
-    return spellings.number(_UNIT.sub("", str(cell)), mark)
+    return spellings.number(re.sub(_UNIT, "", str(cell)), mark)
 
 
 def totals_hint(row: Row) -> str:
     """The end of a message about this row, if it is labelled as totals."""
-    if any(isinstance(cell, str) and TOTAL.match(cell) for cell in row):
+    if any(isinstance(cell, str) and re.match(_TOTAL, cell) for cell in row):
         return f" (if it is a row of totals, {settled_by('footer_rows')})"
     return ""

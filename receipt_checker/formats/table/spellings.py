@@ -40,7 +40,7 @@ _YEAR_LAST = rf"([0-9]{{1,2}})([-/.]) ?([0-9]{{1,2}})\2 ?([0-9]{{4}}){_MIDNIGHT}
 _DAY = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th|\.)?"
 _MONTH = r"(?P<month>[A-Za-z]{3,9})\.?"
 _YEAR = rf",?[ -](?P<year>[0-9]{{4}}){_MIDNIGHT}"
-_TIME_OF_DAY = re.compile(
+_TIME_OF_DAY = (
     r"(?i)(?:T|,? +)(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})"
     r"(?::(?P<second>[0-9]{2})(?:[.,](?P<fraction>[0-9]{1,9}))?)?(?: ?(?P<half>[AP])M)?"
     r" ?(?P<utc>Z|UTC|GMT)?(?:(?P<sign>[-+])(?P<hours>[01][0-9])(?::?(?P<minutes>[0-5][0-9]))?(?: UTC)?)?\Z"
@@ -51,7 +51,7 @@ _LONGEST_TIME = 100
 USUAL_NULLS = frozenset(
     ("NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "\\N", "NaN", "nan", "None", "(blank)")
 )
-_NULL_WORD = re.compile(
+_NULL_WORD = (
     r"(?i)n[./]?a\.?|nan|null|none|nil|\\n|<na>|\(blank\)|#[a-z/0]+[!?]?|n\.?d\.?|missing|unknown"
     r"|[-\u2013\u2014?.*:_]{1,3}"
 )
@@ -61,7 +61,7 @@ CODE = re.compile(r"0[0-9][0-9 -]*|\+[0-9 ]{7,}")
 
 def is_null_word(cell: object) -> bool:
     """Whether, among numbers, this would mean no value."""
-    return isinstance(cell, str) and bool(_NULL_WORD.fullmatch(cell.strip()))
+    return isinstance(cell, str) and bool(re.fullmatch(_NULL_WORD, cell.strip()))
 
 
 def boolean(text: str) -> bool:
@@ -139,7 +139,7 @@ def from_milliseconds(count: int) -> datetime:
 
 def _day_and_time(text: str) -> tuple[str, re.Match[str] | None]:
     text = _tidy(text)
-    found = _TIME_OF_DAY.search(text) if len(text) <= _LONGEST_TIME else None
+    found = re.search(_TIME_OF_DAY, text) if len(text) <= _LONGEST_TIME else None
     return (text[: found.start()] if found else text), found
 
 

@@ -7,16 +7,22 @@ from typing import Any
 
 from receipt_checker.formats.options import ReadOptions
 from receipt_checker.formats.table import spellings
-from receipt_checker.formats.table.footers import TOTAL, has_digit, is_sum, may_name_a_sum, names_a_summary
+from receipt_checker.formats.table.footers import (
+    has_digit,
+    is_sum,
+    may_name_a_sum,
+    names_a_summary,
+    names_a_total,
+)
 from receipt_checker.formats.table.headers import Row, filled, is_judged, names_found, words
 
 DELIMITERS = ",;\t|"
 # A name and its figure, however they are set apart: `bolt: 99`, `- bolt = $99`, `bolt 99 kg`.
-_ENTRY = re.compile(
+_ENTRY = (
     r"\W*+(?P<label>\w.{0,99}?)(?P<gap>\W{1,9})"
     r"(?P<figure>\d++(?>[,.' ]\d{3})*+(?:[.,]\d++)?)(?P<rest>\D*|[,;] .*)"
 )
-_SENTENCE = re.compile(r": |(?: \S+){3}")
+_SENTENCE = r": |(?: \S+){3}"
 
 
 class Margins:
@@ -59,7 +65,7 @@ class Margins:
             return True
         if self._has_entry(row) or (filled(row[:1]) and row[0] in self._columns[0]):
             return False
-        if filled(row) == 1 and len(self._header) > 1 and _SENTENCE.search(str(row[0])):
+        if filled(row) == 1 and len(self._header) > 1 and re.search(_SENTENCE, str(row[0])):
             return True
         return not self._fits_table(row) and not any(map(self._is_in_another_table, _lines(row)))
 
@@ -74,14 +80,14 @@ class Margins:
         for index, label in labels.items():
             if index < len(self._columns) and label in self._columns[index]:
                 continue
-            if TOTAL.fullmatch(label) or (index == min(labels) and self._starts_totals(row, index)):
+            if names_a_total(label) or (index == min(labels) and self._starts_totals(row, index)):
                 return True
         return False
 
     def _starts_totals(self, row: Row, start: int) -> bool:
         """Whether the label at `start` can only mean totals, or may mean them and has the sums beside it."""
         label = str(row[start])
-        entry = _ENTRY.fullmatch(label)
+        entry = re.fullmatch(_ENTRY, label)
         if names_a_summary(entry["label"] if entry else label):
             return True
         if not may_name_a_sum(label):
@@ -103,7 +109,7 @@ class Margins:
 
     def _is_entry(self, line: str) -> bool:
         """Whether the line gives a figure for a name in the table, or for any name as `name: 99` does."""
-        entry = _ENTRY.fullmatch(line.strip())
+        entry = re.fullmatch(_ENTRY, line.strip())
         if not entry:
             return False
         label, gap, figure, rest = entry.groups()

@@ -15,7 +15,7 @@ from receipt_checker.formats.decoding import decode
 from receipt_checker.formats.document import Document
 from receipt_checker.formats.markdown.reader import NoTable
 from receipt_checker.formats.options import ReadOptions
-from receipt_checker.formats.table.footers import TOTAL
+from receipt_checker.formats.table.footers import names_a_total
 from receipt_checker.formats.table.grid import Grid
 from receipt_checker.formats.table.headers import filled, is_unnamed
 from receipt_checker.formats.table.spellings import is_null_word
@@ -138,7 +138,7 @@ def _ends_in_totals(table: FoundTable) -> bool:
 
 
 def _is_total_label(cell: Any) -> bool:
-    return isinstance(cell, str) and bool(TOTAL.fullmatch(cell))
+    return isinstance(cell, str) and names_a_total(cell)
 
 
 def _occurs_in(rows: list[tuple[Any, ...]], column: int, cell: Any) -> bool:
@@ -190,7 +190,7 @@ def _total_labels_in_data(table: FoundTable) -> Iterator[tuple[str, str]]:
     """Each "Total" in the first column, or that only the last row has, with its column."""
     first, *others = table.names
     for text in table.texts(first):
-        if TOTAL.fullmatch(text) and not text.islower():
+        if names_a_total(text) and not text.islower():
             yield first, text
     for name in others:
         *above, last = table.cells(name)

@@ -26,7 +26,6 @@ from receipt_checker.tables.columns import (
     inheriting,
     parse_columns,
 )
-from receipt_checker.tables.copies import Cells, comparable
 
 _CRITERIA = {"equal": "rows match {}", "subset": "every row is in {}", "superset": "rows include all of {}"}
 
@@ -271,6 +270,8 @@ class Rows(DocumentCheck):
     def _comparable(
         self, document: Document, table: Table, expected: Table, sources: Sources
     ) -> tuple[Table, Table]:
+        from receipt_checker.tables.copies import Cells, comparable
+
         assert self.expect
         files, _ = self.expect.input_documents(sources)
         # Of several files, one that has no types says how cells are spelt.

@@ -212,7 +212,7 @@ def _edited_inputs(rows: Rows, scope: Scope, judged: list[Judged[BaseFiles]]) ->
     One request could falsify an input and the next rely on it, so an edit counts with nothing delivered.
     """
     trust, change = rows.trust, rows.change
-    if not any(task.has_inputs_from_change for task in trust.rules.tasks.values()):
+    if not trust.rules.has_inputs_from_change:
         return set()
 
     @cache

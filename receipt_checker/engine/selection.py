@@ -180,6 +180,8 @@ def _allowed_deletions(task: Task, paths: set[str], snapshot: Snapshot) -> set[s
 def _touched_inputs(trust: Trust, change: Change) -> ByTask:
     """The inputs that tasks read from the change, and that it touches."""
     found: ByTask = defaultdict(set)
+    if not trust.rules.has_inputs_from_change:
+        return found
     for path in change.touched:
         for task, read in trust.readers.of(path):
             if read.from_change:

@@ -80,11 +80,13 @@ class Sources(NamedTuple):
 
     def shared(self, key: Hashable, depends_on: object, compute: Callable[[], T]) -> T:
         """Work that is done again only when what it depends on changes. Only its latest value is kept."""
-        if key not in self.cache or self.cache[key][0] != depends_on:
+        kept: tuple[object, T] | None = self.cache.get(key)
+        if kept is None or kept[0] != depends_on:
+            # The old value goes first, so that the two are never in memory together.
+            kept = None
             self.cache.pop(key, None)
-            self.cache[key] = (depends_on, compute())
-        value: T = self.cache[key][1]
-        return value
+            kept = self.cache[key] = (depends_on, compute())
+        return kept[1]
 
     def fill(self, text: str) -> str:
         return fill(text, self.params)

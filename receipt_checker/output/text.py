@@ -59,11 +59,8 @@ def _settled(report: Report) -> list[str]:
 
 
 def _is_plain_pass(result: Result) -> bool:
-    return (
-        result.accepted
-        and result.verdict is Verdict.PASS
-        and not any(check.deferred for check in result.checks)
-    )
+    """A deferred check is UNKNOWN."""
+    return result.verdict is Verdict.PASS and not result.findings
 
 
 def questions(report: Report, colour: bool, most: int | None) -> list[str]:

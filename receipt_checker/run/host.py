@@ -19,6 +19,8 @@ class Host:
         # On the monotonic clock. A program that runs past it is stopped, and raises PastDeadline.
         self.deadline = deadline
         self.keyring = keyring or Keyring()
+        # Of each borrowed path, taken once: every run asks, and node_modules is large.
+        self.fingerprints: dict[str, int] = {}
 
     def work_trees(self) -> list[Path]:
         """The folders that hold a copy of the project which is not the one being judged."""

@@ -105,13 +105,15 @@ class Runner:
                     known.append(packages.stat().st_mtime_ns)
         return [*known, *self._lenders]
 
-    @cached_property
+    @property
     def _lenders(self) -> list[int]:
         """It differs once anything that the program borrows does."""
-        found = []
+        host, found = self._host, []
         with suppress(NotStarted, OSError):
             for path in self.program.borrow:
-                found.append(borrowing.fingerprint(self._host.lend(path), self._host.root or Path()))
+                if path not in host.fingerprints:
+                    host.fingerprints[path] = borrowing.fingerprint(host.lend(path), host.root or Path())
+                found.append(host.fingerprints[path])
         return found
 
     def _variables(self, for_project: bool) -> dict[str, str]:

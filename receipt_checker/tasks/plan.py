@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Final, Generic
 
 from receipt_checker.checks.base import Read, Role
-from receipt_checker.core import globs, params
+from receipt_checker.core import globs
 from receipt_checker.core.errors import BrokenSource, ContentMissing
 from receipt_checker.core.files import Files
 from receipt_checker.core.results import Finding
@@ -29,18 +29,13 @@ class Plan(Generic[F]):
         self.rules: Final = rules
         self.task: Final = rules.tasks[task_id]
         self.paths: Final = paths
+        # Its parameters, or None for a misnamed path. For the task as a whole, each is a wildcard.
+        self.values = self.task.values_in(paths[0]) if paths else dict.fromkeys(self.task.params, "*")
 
     @property
     def unit(self) -> Hashable:
         """The same for two plans that judge one thing, in whichever tree."""
         return self.task, units.key(self.task, self.paths[0])
-
-    @cached_property
-    def values(self) -> params.Values | None:
-        """Its parameters, or None for a misnamed path. For the task as a whole, each is a wildcard."""
-        if not self.paths:
-            return dict.fromkeys(self.task.params, "*")
-        return self.task.values_in(self.paths[0])
 
     @cached_property
     def inputs(self) -> Mapping[str, Input]:
@@ -95,6 +90,8 @@ class Plan(Generic[F]):
         """Why no check can run: the artifact's name is wrong, or leads to a file that is not there."""
         if self.values is None:
             yield self._misnamed(self.paths[0])
+        if not (self.values or self.task.has_inputs_from_change):
+            return
         for read in self.reads:
             files, where = sources.base, sources.where
             if read.from_change:
@@ -148,7 +145,7 @@ class Plan(Generic[F]):
 
     def refuse_overlap(self, sources: Sources) -> None:
         """Raise if an artifact is also a command's trusted file, which a change could then replace."""
-        if sources.judges_change:
+        if sources.judges_change or not self.task.runs_code:
             return
         trusted = [read.pattern for read in self.reads if read.role is Role.SUPPORT]
         for pattern in trusted:

@@ -71,6 +71,10 @@ class Rulebook(Generic[F]):
         """The tasks that judge files and not changes, by id."""
         return {name: task for name, task in self.tasks.items() if not task.judges_change}
 
+    @property
+    def has_inputs_from_change(self) -> bool:
+        return any(task.has_inputs_from_change for task in self.tasks.values())
+
     def needs_receipts(self, task: Task) -> bool:
         return task.needs_receipts(self.policy.optional_receipts)
 

@@ -107,8 +107,8 @@ def test_a_commit_that_concerns_no_task_prints_nothing(hooked):
 def test_an_edited_cache_changes_no_verdict(hooked):
     hooked.commit({"notes.txt": "fills the cache"})
     cache = hooked.path / ".git/receipt-checker/cache/default"
-    assert REPORT in cache.read_text()
-    cache.write_text(cache.read_text().replace(REPORT, "other"))
+    assert REPORT.encode() in cache.read_bytes()
+    cache.write_bytes(cache.read_bytes().replace(REPORT.encode(), REPORT.upper().encode()))
     assert hooked.commit({REPORT: WRONG}).blocked("wrong_total")
 
 

@@ -8,6 +8,7 @@ from receipt_checker.output import FORMATS
 from tests.support.shop import CODE, attempt, change_task, messages, shop
 from tests.support.tools import needs
 
+TOOLS = ["JAVA_HOME", "RUSTC_WRAPPER", "HTTP_PROXY"]
 SECRET = "k3y-9f8e7d6c5b4a-Zq"
 
 
@@ -23,15 +24,16 @@ def running(script, kind="command", more='pass_env = ["DEPLOY_*"]'):
 @pytest.mark.parametrize(
     ("more", "given"),
     [
-        ("", ["JAVA_HOME", "HTTP_PROXY"]),
-        ('pass_env = ["DEPLOY_*"]', ["JAVA_HOME", "HTTP_PROXY", "DEPLOY_TOKEN"]),
-        ('pass_env = ["*"]', ["JAVA_HOME", "HTTP_PROXY", "HTTPS_PROXY", "DEPLOY_TOKEN", "CARGO_TOKEN"]),
+        ("", TOOLS),
+        ('pass_env = ["DEPLOY_*"]', [*TOOLS, "DEPLOY_TOKEN"]),
+        ('pass_env = ["*"]', [*TOOLS, "HTTPS_PROXY", "DEPLOY_TOKEN", "CARGO_TOKEN"]),
         pytest.param('pass_env = ["DEPLOY_TOKEN"]\nsandbox = true', ["DEPLOY_TOKEN"], marks=needs("bwrap")),
     ],
 )
 def test_a_program_gets_what_tool_chains_need_and_what_is_named(tmp_path, monkeypatch, more, given):
     variables = {
         "JAVA_HOME": "/java",
+        "RUSTC_WRAPPER": "sccache",
         "HTTP_PROXY": "http://proxy.invalid",
         "HTTPS_PROXY": "http://me:password@proxy.invalid",
         "DEPLOY_TOKEN": SECRET,

@@ -177,6 +177,10 @@ class Check(ABC):
         """It has failed. Raise CannotCheck if that is for what one of the `others` asks of the same files."""
         return
 
+    def no_longer_blocks(self, sources: Sources) -> None:
+        """The questions that it has just asked are answered, or may wait for review."""
+        return
+
     def foresee(self, path: str, name: str, data: bytes, sources: Sources) -> str | None:
         """For `probe`: the code that it fails with once a file has these bytes, if a shortcut shows that.
 

@@ -142,11 +142,19 @@ class Rows:
                     judged = retried_from_earlier_commits(self.trust, judged, self._own_checker_against)
                 result = judged.result
                 if result.is_change:
-                    result = self.questions.with_answers(plan.task, result)
+                    result = self._with_answers(plan, result)
                 return self._for_this_gate(result), judged.bound
             except CannotCheck as error:
                 self._broken[instance] = error
         return self._broken[instance]
+
+    def _with_answers(self, plan: Plan[BaseFiles], result: Result) -> Result:
+        answered = self.questions.with_answers(plan.task, result)
+        checks = {step.id: step.check for step in plan.task.steps}
+        for before, after in zip(result.checks, answered.checks, strict=True):
+            if before.blocks and not after.blocks:
+                checks[after.id].no_longer_blocks(self.own_sources(plan))
+        return answered
 
     @cached_property
     def _own_checker(self) -> Checker:

@@ -55,6 +55,30 @@ def test_local_gates_share_their_runs_and_ci_believes_none(tmp_path, runs, monke
     assert (clone.push().status, runs()) == (0, 2)
 
 
+def test_a_change_that_waits_for_review_is_not_run_again_and_a_blocked_one_is(tmp_path, runs):
+    clone = shop(tmp_path, LOGGED)
+    clone.stage(REWRITTEN)
+    blocked = [clone.ask("check") for _ in range(2)]
+    assert (blocked[0].reasons, blocked[1], runs()) == (["tests_changed"], blocked[0], 6)
+    assert (clone.cli("stage", "--for-review", "Why").status, runs()) == (0, 3)
+    recalled = clone.ask("check")
+    assert (recalled.status, messages(recalled), runs()) == (0, messages(blocked[0]), 0)
+    clone.sneak()
+    clone.cli("install")
+    assert (clone.push().status, runs()) == (0, 0)
+    # The tree of the red run is now the one that would land.
+    clone.git("reset", "--hard", "origin/main")
+    undone = attempt(clone, {CODE: WRONG})
+    assert (undone.reasons, "AssertionError" in messages(undone)[0]) == (["test_failed"], True)
+
+
+def test_a_red_run_of_the_tree_that_would_land_is_never_reused(tmp_path, runs):
+    clone = shop(tmp_path, LOGGED, {"tests/test_old.py": BROKEN})
+    clone.stage({CODE: RIGHT + "\n"})
+    assert (clone.cli("stage", "--for-review", "Why").status, runs()) == (0, 2)
+    assert (clone.cli("check").status, runs()) == (0, 2)
+
+
 def test_a_damaged_memory_is_not_believed(tmp_path, runs):
     clone = shop(tmp_path, LOGGED)
     attempt(clone, {CODE: RIGHT + "\n"})

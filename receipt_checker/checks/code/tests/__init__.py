@@ -122,6 +122,9 @@ class Tests(Check):
         runs.remember(accepted=outcome.verdict is Verdict.PASS or outcome.allowed)
         return outcome
 
+    def no_longer_blocks(self, sources: Sources) -> None:
+        self.runs(sources).remember(accepted=True)
+
     def _verdict(self, runs: "Runs") -> Outcome:
         from receipt_checker.checks.code.tests import comparison
         from receipt_checker.checks.code.tests.changed import changed_tests

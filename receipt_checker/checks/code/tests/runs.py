@@ -1,6 +1,7 @@
 """The four runs of a suite that a change is judged by. Each is made only when it is asked for."""
 
 from functools import cached_property
+from typing import Any
 
 from receipt_checker.checks.code.tests.edits import edited_tests, under_the_bases_tests
 from receipt_checker.core.errors import NotStarted
@@ -12,6 +13,8 @@ from receipt_checker.run.program import Program
 from receipt_checker.run.runner import Runner
 from receipt_checker.run.suite import Run, run_in
 from receipt_checker.run.workplace import Ran
+
+_GREEN = "green"
 
 
 class Runs:
@@ -45,15 +48,23 @@ class Runs:
         return self._for_comparison(self.trees.before.with_paths_from(self.trees.after, self.edited))
 
     def remember(self, accepted: bool) -> None:
-        """Keep only the green runs of an accepted change, so that a blocked one is run afresh next time."""
+        """Keep only the runs of an accepted change, so that a blocked one is run afresh next time.
+
+        A green run serves any change. A red one may be flaky, so it serves only in comparison with this one.
+        """
         mask = Mask(self._runner.program.pass_env)
         for tree, run in self._made.values():
             names = "\n".join(f"{case.suites} {case.id}" for case in run.cases)
             names_hold_secret = mask.text(names) != names
-            kept = None
-            if accepted and run.is_green and not names_hold_secret:
-                kept = {"cases": [case._replace(detail="") for case in run.cases], "seconds": run.seconds}
-            self._runner.remember("tests", tree, kept)
+            is_usable = run.is_green or (run.ended.finished and self.landing.is_green)
+            kept = _as_kept(run) if accepted and is_usable and not names_hold_secret else None
+            self._runner.remember(_GREEN, tree, kept if run.is_green else None)
+            if not run.is_green:
+                self._runner.remember(self._beside, tree, kept)
+
+    @property
+    def _beside(self) -> list[str]:
+        return ["beside", self.trees.before.id, self.trees.after.id]
 
     def _for_comparison(self, tree: Tree, afresh: bool = False) -> Run:
         """A run that does not start is empty and no error: only the change may have the program's file."""
@@ -63,13 +74,28 @@ class Runs:
             return Run([], Ran(None, str(error)), "it did not start")
 
     def _of(self, tree: Tree, afresh: bool = False) -> Run:
-        if tree.id in self._made:
-            return self._made[tree.id][1]
-        if not afresh and (kept := self._runner.recall("tests", tree)):
-            cases = [Case(*state) for state in kept["cases"]]
-            run = Run(cases, Ran(0, "", finished=True), seconds=kept["seconds"])
-        else:
-            with self._runner.workplace(tree) as place:
-                run = run_in(place)
-        self._made[tree.id] = tree, run
-        return run
+        if tree.id not in self._made:
+            recalled = None if afresh else self._recalled(tree)
+            self._made[tree.id] = tree, recalled or self._run(tree)
+        return self._made[tree.id][1]
+
+    def _recalled(self, tree: Tree) -> Run | None:
+        kept = self._runner.recall(_GREEN, tree) or self._runner.recall(self._beside, tree)
+        if not kept:
+            return None
+        cases = [Case(*fields) for fields in kept["cases"]]
+        return Run(cases, Ran(kept["status"], kept["problem"], finished=True), seconds=kept["seconds"])
+
+    def _run(self, tree: Tree) -> Run:
+        with self._runner.workplace(tree) as place:
+            return run_in(place)
+
+
+def _as_kept(run: Run) -> dict[str, Any]:
+    """Without what it printed, which may hold a secret."""
+    return {
+        "cases": [case._replace(detail="") for case in run.cases],
+        "status": run.ended.status,
+        "problem": run.ended.problem.partition("\n")[0],
+        "seconds": run.seconds,
+    }

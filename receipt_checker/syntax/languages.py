@@ -159,8 +159,8 @@ _BY_EXTENSION = {
     ".rs": RUST,
     ".java": JAVA,
 }
-# Code that is not parsed, which must not be taken for data.
 WITH_INLINE_TESTS = [f"**/*{suffix}" for suffix, known in _BY_EXTENSION.items() if known.inline_tests]
+# Code that is not parsed, which must not be taken for data.
 _OTHER_CODE = _kinds(
     ".c .h .cc .cpp .cxx .hpp .m .mm .cs .fs .swift .kt .scala .groovy .clj .dart .zig .nim .rb .php .pl .pm "
     ".lua .r .jl .ex .exs .erl .hs .ml .pyx .vue .svelte .astro .coffee .sh .bash .bats .ps1 .sol"

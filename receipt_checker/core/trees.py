@@ -22,7 +22,7 @@ class Checkout(NamedTuple):
     git_index: bytes = b""
     # The mode and object id of each submodule and .gitattributes file.
     special: Mapping[str, tuple[str, str]] = MappingProxyType({})
-    # What decided how git converts the files, such as their line ends.
+    # What decided how git converts the files, such as their line ends. Under others, all are written again.
     settings: str = ""
     # The paths that the checkout wrote or removed or, in an earlier one, those that have since been lost.
     altered: Collection[str] = ()

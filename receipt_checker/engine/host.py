@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +53,7 @@ class GitHost(Host):
     def recall(self, key: object) -> Any:
         if self._runs:
             with suppress(OSError, ValueError):
-                path = self._runs / _name(key)
+                path = self._runs / self._name(key)
                 seal, _, body = path.read_bytes().partition(b"\n")
                 path.touch()
                 if seal == sha256(body).encode():
@@ -65,13 +65,18 @@ class GitHost(Host):
             return
         body = json.dumps(value).encode()
         with suppress(OSError):
-            write_atomically(self._runs / _name(key), sha256(body).encode() + b"\n" + body, mode=0o600)
+            write_atomically(self._runs / self._name(key), sha256(body).encode() + b"\n" + body, mode=0o600)
             for old in sorted(self._runs.iterdir(), key=os.path.getmtime)[:-_RUNS_KEPT]:
                 old.unlink()
 
+    def _name(self, key: object) -> str:
+        return sha256(json.dumps([__version__, self._surroundings, key]).encode())
 
-def _name(key: object) -> str:
-    return sha256(json.dumps([__version__, key]).encode())
+    @cached_property
+    def _surroundings(self) -> list[str]:
+        from receipt_checker.git.checkout import surroundings
+
+        return surroundings(self._store.repo)
 
 
 def _trees(trust: Trust, change: Change, merged: Snapshot | None) -> Trees:

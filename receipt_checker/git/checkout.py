@@ -5,6 +5,7 @@ holds a token.
 """
 
 import os
+import re
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
@@ -20,6 +21,8 @@ from receipt_checker.git.listing import SUBMODULE, Changes, Committed
 from receipt_checker.git.objects import Objects
 from receipt_checker.git.repo import NOBODY, GitFailed, Repo, configured, joined
 from receipt_checker.git.scratch import Entry, scratch_index
+
+_CONVERTING = ("core.autocrlf", "core.eol", "core.symlinks", "core.precomposeunicode", "filter.", "lfs.")
 
 
 def check_out(
@@ -45,6 +48,11 @@ def check_out(
     return checkout
 
 
+def surroundings(repo: Repo) -> list[str]:
+    """What a checkout takes from the repository, besides its tree and its history."""
+    return [*_conversion_settings(repo), *_tags(repo)]
+
+
 def _write_files(objects: Objects, tree: str, folder: Path, earlier: Checkout) -> Checkout:
     """The project's own configuration converts them, so they have the line endings that its tools expect."""
     repo, files = objects.repo, Committed(objects, tree)
@@ -54,9 +62,12 @@ def _write_files(objects: Objects, tree: str, folder: Path, earlier: Checkout) -
         changes = scratch.changes_to(tree)
         special = _special({**earlier.special, **changes})
         attributes = {path: entry for path, entry in special.items() if entry[0] != SUBMODULE}
-        settings = _conversion_settings(repo, attributes)
+        rules = {path: os.fsdecode(objects.read(oid)) for path, (_, oid) in sorted(attributes.items())}
+        conversions = ascii([rules, _conversion_settings(repo)])
+        settings = sha256(conversions.encode())
         stale = [*earlier.altered, *_submodules(special)]
-        if earlier.git_index and settings != earlier.settings:
+        # Any filter but that of Git LFS may give other bytes each time.
+        if earlier.git_index and (settings != earlier.settings or re.search("filter=(?!lfs)", conversions)):
             stale = list(files.every)
         for path in stale:
             if entry := files.get(path):
@@ -71,7 +82,7 @@ def _write_files(objects: Objects, tree: str, folder: Path, earlier: Checkout) -
         workers = configured([f"checkout.workers={usable_cores()}"])
         scratch.run(*workers, "checkout-index", "--index", "-z", "--stdin", stdin=joined(wanted))
         index = Path(shutil.move(scratch.folder / "index", folder / ".git/index"))
-    if any(b"lfs" in objects.read(oid) for _, oid in attributes.values()):
+    if any("lfs" in text for text in rules.values()):
         _resolve_pointers(repo, attributes, wanted, folder)
     return Checkout(index.read_bytes(), special, settings, altered=changes)
 
@@ -80,7 +91,7 @@ def _remove(folder: Path, path: str) -> None:
     """With the folders that it leaves empty."""
     target = folder / path
     # A crafted tree may hold any name. git will refuse to write this one, and we must not follow it.
-    if target.name == ".." or target.parent.resolve() != target.parent:
+    if target.name == ".." or os.path.realpath(target.parent) != str(target.parent):
         return
     if target.is_dir() and not target.is_symlink():
         shutil.rmtree(target)
@@ -102,16 +113,19 @@ def _submodules(entries: Mapping[str, Entry]) -> dict[str, Entry]:
     return {path: entry for path, entry in entries.items() if entry[0] == SUBMODULE}
 
 
-def _conversion_settings(repo: Repo, attributes: dict[str, Entry]) -> str:
-    settings: list[object] = [sorted(attributes.items())]
-    for key, value in repo.config.items():
-        if key.startswith(("core.", "filter.", "lfs.")):
-            settings.append((key, value))
+def _conversion_settings(repo: Repo) -> list[str]:
+    """What decides the bytes of a checkout, besides the tree's own attributes."""
+    settings = [f"{key} {value}" for key, value in repo.config.items() if key.startswith(_CONVERTING)]
     users = os.path.join(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "git/attributes")
     for path in (repo.common_dir / "info/attributes", Path(repo.config.get("core.attributesfile", users))):
         with suppress(OSError, RuntimeError):
-            settings.append(path.expanduser().read_bytes())
-    return sha256(repr(settings).encode())
+            settings.append(os.fsdecode(path.expanduser().read_bytes()))
+    return settings
+
+
+def _tags(repo: Repo) -> list[str]:
+    """As commands for update-ref. A build may take its version from them."""
+    return repo.text("for-each-ref", "--format=update %(refname) %(objectname)", "refs/tags").splitlines()
 
 
 def _set_head(objects: Objects, copy: Repo, tree: str, base: str | None, alone: bool) -> None:
@@ -126,9 +140,7 @@ def _set_head(objects: Objects, copy: Repo, tree: str, base: str | None, alone: 
     if alone:
         (copy.git_dir / "shallow").write_text(f"{head}\n")
     else:
-        # A build may take its version from the tags.
-        tags = repo.text("for-each-ref", "--format=update %(refname) %(objectname)", "refs/tags")
-        updates += tags.splitlines()
+        updates += _tags(repo)
         if repo.shallow:
             shutil.copy(repo.common_dir / "shallow", copy.git_dir)
     lines = os.fsencode("\n".join(updates) + "\n")

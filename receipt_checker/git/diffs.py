@@ -48,7 +48,7 @@ def _pathspec(pattern: str) -> str:
 def _tree(objects: Objects, entries: Mapping[str, Entry]) -> str:
     """All with one mode, since git gives two patches for a file that becomes a link."""
     files = {path: ("100644", oid) for path, (mode, oid) in entries.items() if mode != SUBMODULE}
-    return write_tree(objects.repo, Listing(Committed(objects, None), files))
+    return write_tree(objects, Listing(Committed(objects, None), files))
 
 
 def _paths(records: bytes) -> Iterator[str]:

@@ -29,7 +29,7 @@ def _differ_at(one: Snapshot, other: Snapshot, paths: Collection[str]) -> bool:
 
 def commit_of(store: Store, files: Snapshot, parents: Sequence[str]) -> str:
     """A commit that no ref leads to. It lacks the files that have no blob."""
-    tree = write_tree(store.repo, files.entries)
+    tree = write_tree(store.objects, files.entries)
     options = []
     for parent in parents:
         options += ["-p", parent]

@@ -33,7 +33,7 @@ class GitTree:
     @cached_property
     def id(self) -> str:
         self._refuse_conflicts(self._snapshot.entries.changes)
-        return write_tree(self._objects.repo, self._entries)
+        return write_tree(self._objects, self._entries)
 
     def paths(self) -> Collection[str]:
         return self._entries

@@ -8,13 +8,14 @@ from typing import Any
 from receipt_checker.core.errors import CannotCheck
 from receipt_checker.core.globs import parents
 from receipt_checker.git.listing import FOLDER, SUBMODULE, Listing
-from receipt_checker.git.repo import GitFailed, Repo, joined
+from receipt_checker.git.objects import Objects
+from receipt_checker.git.repo import GitFailed, joined
 from receipt_checker.git.scratch import Entry
 
 _TYPES = {FOLDER: "tree", SUBMODULE: "commit"}
 
 
-def write_tree(repo: Repo, listing: Listing) -> str:
+def write_tree(objects: Objects, listing: Listing) -> str:
     """The tree's id. It lacks the files that have no blob, such as one on disk that is too large."""
     if not listing.changes:
         return listing.committed.tree_id
@@ -26,11 +27,16 @@ def write_tree(repo: Repo, listing: Listing) -> str:
     for folder in files:
         changed.update(parents(folder))
     subfolders: dict[str, dict[str, Entry | None]] = defaultdict(dict)
-    with repo.start("mktree", "-z", "--missing", "--batch") as git:
+    with objects.repo.start("mktree", "-z", "--missing", "--batch") as git:
         # Each folder comes before the one that holds it, and the root comes last.
         for folder in sorted(changed, reverse=True):
             entries = _edited(folder, listing.committed.folder(folder), files[folder], subfolders[folder])
-            tree = _stored(git, entries) if entries else repo.empty_tree
+            tree = _stored(git, entries) if entries else objects.repo.empty_tree
+            # mktree gives the id even of a tree that it could not write.
+            if not objects.id_at(tree, ""):
+                raise CannotCheck(
+                    "git cannot write to this repository.", "Check its permissions and its disk."
+                )
             parent, _, name = folder.rpartition("/")
             subfolders[parent][name] = (FOLDER, tree) if entries else None
     return tree

@@ -6,6 +6,7 @@ They are copied and never linked, since through a link the program could damage 
 import os
 import shutil
 from collections.abc import Collection
+from itertools import product
 from pathlib import Path
 
 from receipt_checker.core.errors import NotStarted
@@ -40,8 +41,8 @@ def restore(paths: Collection[str], root: Path, folder: Path) -> bool:
 
 
 def fingerprint(source: Path, root: Path) -> int:
-    """When anything last changed that a copy would hold. Python's own caches change with each plain run."""
-    latest = source.stat().st_ctime_ns
+    """The sum of the times of change of all that a copy would hold, but for Python's own caches."""
+    total = source.stat().st_ctime_ns
     waiting = [str(source.resolve())]
     # A link into one of these is copied as a link.
     seen: tuple[str, ...] = (f"{root.resolve()}{os.sep}", f"{waiting[0]}{os.sep}")
@@ -51,16 +52,16 @@ def fingerprint(source: Path, root: Path) -> int:
         for entry in os.scandir(folder):
             if entry.name == "__pycache__" or _is_cache(entry):
                 continue
-            latest = max(latest, entry.stat(follow_symlinks=False).st_ctime_ns)
+            total += entry.stat(follow_symlinks=False).st_ctime_ns
             if entry.is_dir(follow_symlinks=False):
                 waiting.append(entry.path)
             elif entry.is_symlink() and os.path.exists(destination := os.path.realpath(entry)):
                 inside = os.path.join(destination, "")
                 if not (inside.startswith(seen) or seen[0].startswith(inside)):
-                    latest = max(latest, os.stat(destination).st_ctime_ns)
+                    total += os.stat(destination).st_ctime_ns
                     waiting.append(destination)
                     seen += (inside,)
-    return latest
+    return total
 
 
 def _copy(source: Path, target: Path, copies: dict[Path, Path]) -> None:
@@ -83,9 +84,11 @@ def _is_cache(entry: os.DirEntry[str]) -> bool:
 def _copy_link(link: Path, target: Path, copies: dict[Path, Path]) -> None:
     """A package manager links a project's own packages into node_modules. Those lead to the judged files."""
     destination = Path(os.path.realpath(link))
-    for original, copy in copies.items():
-        if destination.is_relative_to(original):
-            target.symlink_to(os.path.relpath(copy / destination.relative_to(original), target.parent))
+    # What it names may be another link, which the judged files may have lead elsewhere.
+    named = Path(os.path.normpath(link.parent / link.readlink()))
+    for place, (original, copy) in product((named, destination), copies.items()):
+        if place.is_relative_to(original):
+            target.symlink_to(os.path.relpath(copy / place.relative_to(original), target.parent))
             return
     if any(place.is_relative_to(destination) for place in (*copies, target)):
         raise NotStarted(f"it borrows the link {link}, which leads to a folder that holds the project")

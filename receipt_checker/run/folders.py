@@ -52,11 +52,11 @@ class RunFolder:
 class KeptFolder(RunFolder):
     """One that starts with what is intact of the last run's."""
 
-    def __init__(self, top: Path, root: Path, lenders: object) -> None:
+    def __init__(self, top: Path, root: Path, given: object) -> None:
         super().__init__(top)
         self._root = root
         self._resting = top.with_suffix(".kept")
-        self._key = repr([__version__, Checkout._fields, sys.version, lenders])
+        self._key = repr([__version__, Checkout._fields, sys.version, given])
         self._checkout = Checkout()
         self._stamps: Stamps = {}
         self._altered: set[str] = set()
@@ -67,6 +67,8 @@ class KeptFolder(RunFolder):
             self._take(trash, borrow, tree)
         self._checkout = tree.lay_out(self._folder, alone, self._checkout)
         self._altered.update(self._checkout.altered)
+        # A submodule that the tree no longer has was removed with all that was in it.
+        self.borrowed = [path for path in self.borrowed if (self._folder / path).exists()]
         self._to_be_copied = [path for path in borrow if path not in self.borrowed]
 
     def stamp(self, but: Collection[str]) -> None:
@@ -76,7 +78,7 @@ class KeptFolder(RunFolder):
             paths.update(parents(path))
         for path in paths:
             self._stamps.pop(path, None)
-            with suppress(FileNotFoundError, NotADirectoryError):
+            with suppress(OSError):
                 self._stamps[path] = _stamp(os.lstat(f"{self._folder}/{path}"))
         self._stamps.update(dict.fromkeys(but, _FITS_NO_FILE))
         for borrowed in self._to_be_copied:
@@ -120,6 +122,9 @@ class KeptFolder(RunFolder):
                 (folder / path).rename(trash / f"borrowed-{number}")
                 intact = {other: stamp for other, stamp in intact.items() if not _overlaps(path, other)}
         earlier = Checkout(*checkout)._replace(altered=lost)
+        # A build that rewrites judged files may go by their dates, so all get those of a new checkout.
+        if any(stamps[path] != _FITS_NO_FILE and not _overlaps(path, *borrow) for path in lost):
+            earlier = earlier._replace(settings="")
         folder.rename(self._folder)
         self.borrowed, self._stamps, self._checkout = borrowed, intact, earlier
 
@@ -131,8 +136,8 @@ def fresh_folder() -> Iterator[RunFolder]:
 
 
 @contextmanager
-def kept_folder(root: Path, borrow: Sequence[str], lenders: object) -> Iterator[KeptFolder]:
-    """It has the same path each time, which compilers' caches go by. `lenders` describes what is borrowed."""
+def kept_folder(root: Path, borrow: Sequence[str], given: object) -> Iterator[KeptFolder]:
+    """It has the same path each time, which compilers' caches go by. It starts anew once `given` differs."""
     name = _PREFIX + sha256(repr([os.getuid(), root, borrow]).encode())[:12]
     for number in itertools.count():
         top = Path(tempfile.gettempdir()).resolve() / f"{name}-{number}"
@@ -140,7 +145,7 @@ def kept_folder(root: Path, borrow: Sequence[str], lenders: object) -> Iterator[
             top.mkdir(mode=0o700)
             break
     try:
-        kept = KeptFolder(top, root, lenders)
+        kept = KeptFolder(top, root, given)
         yield kept
         kept.put_back()
     finally:
@@ -192,9 +197,9 @@ def _wait_for_the_clock(top: Path) -> None:
         top.touch()
 
 
-def _overlaps(one: str, other: str) -> bool:
-    """Whether they are the same path, or one lies in the other."""
-    return f"{one}/".startswith(f"{other}/") or other.startswith(f"{one}/")
+def _overlaps(path: str, *others: str) -> bool:
+    """Whether any of the others is that path, or lies above or below it."""
+    return any(f"{path}/".startswith(f"{other}/") or other.startswith(f"{path}/") for other in others)
 
 
 def _is_ours(folder: Path) -> bool:

@@ -78,7 +78,7 @@ class Runner:
         program, root = self.program, self._host.root
         if not (for_project and root) or program.sandbox or program.pass_env or os.name != "posix":
             return fresh_folder()
-        return kept_folder(root, program.borrow, self._lenders)
+        return kept_folder(root, program.borrow, self._given)
 
     def recall(self, purpose: object, tree: Tree) -> Any:
         """What was remembered of a run in the same tree, with all else the same, or None."""
@@ -103,12 +103,14 @@ class Runner:
                 known.append(found)
                 for packages in Path(found).parent.parent.glob("lib/*/site-packages"):
                     known.append(packages.stat().st_mtime_ns)
-        return [*known, *self._lenders]
+        return [*known, *self._given]
 
     @property
-    def _lenders(self) -> list[int]:
-        """It differs once anything that the program borrows does."""
-        host, found = self._host, []
+    def _given(self) -> list[int]:
+        """It differs once anything that the program borrows does, or the mode that new files get."""
+        umask = os.umask(0o077)
+        os.umask(umask)
+        host, found = self._host, [umask]
         with suppress(NotStarted, OSError):
             for path in self.program.borrow:
                 if path not in host.fingerprints:

@@ -57,14 +57,23 @@ def test_one_tree_edited_into_another_has_the_id_that_git_gave_that(tmp_path, al
     with Store(Repo(clone.path)) as store:
         for start, goal in permutations(map(store.at, commits), 2):
             edited = start.with_paths_from(goal, {*start.differing(goal), *NAMES})
-            assert write_tree(store.repo, edited.entries) == goal.entries.committed.tree_id
+            assert write_tree(store.objects, edited.entries) == goal.entries.committed.tree_id
 
 
 @pytest.mark.parametrize(("old", "new"), [("a/b", "a/b/c"), ("a/b/c", "a/b")])
 def test_a_tree_loses_neither_a_file_nor_a_folder_of_the_same_name(empty, old, new):
     empty.sneak({old: ""})
     with Store(Repo(empty.path)) as store, pytest.raises(CannotCheck, match="a/b would be both"):
-        write_tree(store.repo, store.index.with_files({new: b""}).entries)
+        write_tree(store.objects, store.index.with_files({new: b""}).entries)
+
+
+def test_a_repository_that_takes_no_object_says_so(empty):
+    empty.stage({"a": ""})
+    # Permissions would not stop root, but a file in the place of each folder of objects does.
+    for number in range(256):
+        (empty.path / f".git/objects/{number:02x}").touch()
+    with Store(Repo(empty.path)) as store, pytest.raises(CannotCheck, match="cannot write"):
+        write_tree(store.objects, store.index.entries)
 
 
 @pytest.mark.parametrize("names", [[b"a", b"a"], [b"a/b"], [b""]])

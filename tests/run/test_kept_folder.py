@@ -1,6 +1,7 @@
 """A run in a folder that was kept sees just what it would in a fresh one."""
 
 import os
+import shutil
 import tempfile
 from contextlib import contextmanager
 
@@ -34,10 +35,10 @@ def project(empty, tmp_path, monkeypatch):
 
 
 @contextmanager
-def workplace(clone, script, files=(), **options):
+def workplace(clone, script, files=(), base=None, **options):
     program = Program.parse({"run": ["sh", "-c", script], "borrow": ["deps"], **options})
     runner = Runner(program, Host(clone.path))
-    with Store(Repo(clone.path)) as store, runner.workplace(GitTree(store.index), dict(files)) as place:
+    with Store(Repo(clone.path)) as store, runner.workplace(GitTree(store.index, base), dict(files)) as place:
         yield place
 
 
@@ -90,7 +91,15 @@ def test_a_file_that_was_laid_over_the_tree_does_not_stay(project):
     assert run(project, LOOK) == afresh(project)
 
 
-def test_the_folder_follows_the_tree_and_what_is_borrowed(project):
+def link(clone, path, target):
+    (clone.path / path).unlink(missing_ok=True)
+    (clone.path / path).symlink_to(target)
+    clone.git("add", path)
+
+
+def test_the_folder_follows_the_tree_and_what_is_borrowed(project, request):
+    umask = os.umask(0o022)
+    request.addfinalizer(lambda: os.umask(umask))
     steps = [
         lambda: project.stage({"a": "new", "lib/deep/c": None, "more/d": "4"}),
         lambda: (project.git("rm", "-qf", "a", "src/b"), project.stage({"a/e": "5\n", "src": "6\n"})),
@@ -99,11 +108,44 @@ def test_the_folder_follows_the_tree_and_what_is_borrowed(project):
         lambda: project.git("config", "core.autocrlf", "true"),
         lambda: project.write({".git/info/attributes": "* -text\n"}),
         lambda: project.write({"deps/x/index": "newer"}),
+        lambda: (project.git("rm", "-qrf", "more"), link(project, "more", "more")),
+        lambda: link(project, "more", "a"),
+        lambda: project.stage({"more": None}),
+        lambda: os.umask(0o002),
     ]
     run(project, "true")
     for step in steps:
         step()
         assert run(project, LOOK) == afresh(project)
+
+
+def test_what_a_build_rewrote_is_not_left_newer_than_its_source(project):
+    run(project, "echo built > a")
+    assert run(project, "find a -newer still") == ""
+
+
+def test_a_filter_is_asked_again_for_each_run(project, tmp_path):
+    project.git("config", "filter.fill.smudge", f"cat {tmp_path}/value")
+    project.stage({".gitattributes": "a filter=fill\n"})
+    for value in ("old", "new"):
+        (tmp_path / "value").write_text(value)
+        assert run(project, "cat a") == value
+
+
+def test_what_is_borrowed_outlasts_the_submodule_around_it(project):
+    project.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},deps")
+    project.sneak()
+    run(project, "true", borrow=["deps/x"], base=project.git("rev-parse", "HEAD"))
+    project.git("update-index", "--force-remove", "deps")
+    assert run(project, "cat deps/x/index", borrow=["deps/x"]) == "dep"
+
+
+def test_a_borrowed_link_follows_a_judged_one(project):
+    link(project, "current", "a")
+    (project.path / "deps/link").symlink_to("../current")
+    (project.path / "current").unlink()
+    (project.path / "current").symlink_to("src/b")
+    assert run(project, "cat deps/link") == "one"
 
 
 def test_the_judged_files_are_newer_than_a_build_that_is_borrowed(project):
@@ -174,6 +216,10 @@ def test_a_linked_package_that_is_edited_is_copied_again(project, tmp_path):
     for text in ("old", "new"):
         (tmp_path / "linked/index").write_text(text)
         assert run(project, "cat deps/linked/index") == text
+    project.write({"deps/newest": ""})
+    run(project, "true")
+    shutil.rmtree(tmp_path / "linked")
+    assert run(project, "cat deps/linked/index || echo gone") == "gone"
 
 
 def test_a_runners_cache_does_not_have_all_that_is_borrowed_copied_again(project):

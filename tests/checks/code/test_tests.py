@@ -79,6 +79,16 @@ def test_a_red_run_of_the_tree_that_would_land_is_never_reused(tmp_path, runs):
     assert (clone.cli("check").status, runs()) == (0, 2)
 
 
+def test_a_run_is_not_reused_where_its_checkout_would_differ(tmp_path, runs):
+    clone = shop(tmp_path, LOGGED)
+    clone.stage({CODE: RIGHT + "\n"})
+    for step in (("status",), ("tag", "v1"), ("config", "core.autocrlf", "true")):
+        clone.git(*step)
+        assert (clone.cli("check").status, runs()) == (0, 2)
+    clone.git("config", "core.quotePath", "false")
+    assert (clone.cli("check").status, runs()) == (0, 0)
+
+
 def test_a_damaged_memory_is_not_believed(tmp_path, runs):
     clone = shop(tmp_path, LOGGED)
     attempt(clone, {CODE: RIGHT + "\n"})

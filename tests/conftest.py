@@ -1,6 +1,9 @@
 import gc
 import os
+import socket
+import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -30,6 +33,10 @@ auto = false
 allow = always
 """
 FOREIGN = ("GIT_", "GITHUB_", "CI_", "PRE_COMMIT", "CLAUDE", "CURSOR_", "CODEX_", "GEMINI_", "SSH_AUTH")
+TESTS = Path(__file__).parent
+WARM = TESTS / "support/warm"
+# The tests of these start each hook as a user's git does. So do those that are marked `cold`.
+COLD = ("install", "docs", "test_distribution.py")
 
 
 def pytest_collection_finish():
@@ -74,6 +81,28 @@ def isolated(tmp_path_factory):
             patch.setenv(name, str(home / name))
         patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
         yield
+
+
+@pytest.fixture(scope="session")
+def warm_server(isolated):
+    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(f"{folder}/socket")
+        listener.listen()
+        command = [sys.executable, "-P", WARM / "server.py", str(listener.fileno())]
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        with subprocess.Popen(command, pass_fds=[listener.fileno()], **pipes) as server:
+            # Should the server die, a hook then fails and does not wait.
+            listener.close()
+            yield f"{folder}/socket"
+            server.kill()
+
+
+@pytest.fixture(autouse=True)
+def warm_hooks(request, monkeypatch):
+    is_cold = request.path.relative_to(TESTS).parts[0] in COLD or request.node.get_closest_marker("cold")
+    if os.name == "posix" and not is_cold:
+        monkeypatch.setenv("WARM_HOOKS", request.getfixturevalue("warm_server"))
+        monkeypatch.setenv("PYTHONPATH", str(WARM), prepend=os.pathsep)
 
 
 @pytest.fixture(scope="session")

@@ -23,6 +23,7 @@ def on_terminal(clone, **env):
         os.close(theirs)
 
 
+@pytest.mark.cold
 @pytest.mark.parametrize("name", COMMANDS)
 def test_each_command_has_an_example(empty, name):
     done = empty.run("receipt-checker", name, "--help")

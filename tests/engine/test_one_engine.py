@@ -3,6 +3,8 @@
 import json
 import random
 
+import pytest
+
 from tests.support.examples import POLICY, REPORT, RIGHT, TASK
 from tests.support.tools import manifest
 
@@ -111,6 +113,7 @@ def test_a_link_in_place_of_a_guarded_folder_needs_a_task(clone):
     assert clone.ask("check", "--base", "origin/main").reasons == clone.ask("check").reasons == ["no_task"]
 
 
+@pytest.mark.cold
 def test_the_message_hook_starts_python_only_where_it_could_block(hooked):
     def starts(message):
         done = hooked.commit({"notes.txt": message}, message=message, env={"PYTHONVERBOSE": "1"})

@@ -20,6 +20,7 @@ from tests.support.examples import (
 )
 
 
+@pytest.mark.cold
 def test_staged_bytes_are_judged_and_not_those_on_disk(guarded):
     guarded.stage({REPORT: WRONG})
     guarded.write({REPORT: RIGHT})

@@ -20,6 +20,7 @@ from tests.support.examples import (
 )
 
 
+@pytest.mark.cold
 def test_what_skipped_the_commit_hook_cannot_be_pushed(guarded):
     guarded.sneak({REPORT: RIGHT})
     assert guarded.push().blocked("missing_receipt")

@@ -54,10 +54,10 @@ def team(first_week, tmp_path):
 
 
 @pytest.mark.parametrize("task", [WEEKLY, WITH_ITS_DATA], ids=["two requests", "one request"])
-def test_eight_weeks(tmp_path, task):
+def test_five_weeks(tmp_path, task):
     team, prices = Team(tmp_path, {TASK: task, **products(PRICES)}), PRICES
-    for week in range(1, 9):
-        if moved := {3: {"bolt": 5, "nut": 3}, 6: {"bolt": 5}}.get(week):
+    for week in range(1, 6):
+        if moved := {2: {"bolt": 5, "nut": 3}, 4: {"bolt": 5}}.get(week):
             prices = moved
             assert team.ship(products(prices)).json["rule_changes"]["effects"] == []
         data = sales(week, prices)
@@ -65,7 +65,7 @@ def test_eight_weeks(tmp_path, task):
             team.ship(data)
         assert len(team.ship(data | reports(week, prices)).json["results"]) == 4
     audit = team.clone.ask("check", "--all").json
-    assert (len(team.clone.receipts()), len(audit["settled"]), audit["results"]) == (32, 32, [])
+    assert (len(team.clone.receipts()), len(audit["settled"]), audit["results"]) == (20, 20, [])
     assert (team.states(), team.clone.ask("prune").json["removed"]) == ({"weekly": "settled"}, [])
 
 

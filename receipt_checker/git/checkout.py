@@ -50,7 +50,7 @@ def check_out(
 
 def surroundings(repo: Repo) -> list[str]:
     """What a checkout takes from the repository, besides its tree and its history."""
-    return [*_conversion_settings(repo), *_tags(repo)]
+    return [*_conversion_settings(repo), *repo.tags]
 
 
 def _write_files(objects: Objects, tree: str, folder: Path, earlier: Checkout) -> Checkout:
@@ -123,11 +123,6 @@ def _conversion_settings(repo: Repo) -> list[str]:
     return settings
 
 
-def _tags(repo: Repo) -> list[str]:
-    """As commands for update-ref. A build may take its version from them."""
-    return repo.text("for-each-ref", "--format=update %(refname) %(objectname)", "refs/tags").splitlines()
-
-
 def _set_head(objects: Objects, copy: Repo, tree: str, base: str | None, alone: bool) -> None:
     repo = objects.repo
     (copy.git_dir / "objects/info/alternates").write_bytes(b"\n".join(map(os.fsencode, repo.object_folders)))
@@ -140,7 +135,8 @@ def _set_head(objects: Objects, copy: Repo, tree: str, base: str | None, alone: 
     if alone:
         (copy.git_dir / "shallow").write_text(f"{head}\n")
     else:
-        updates += _tags(repo)
+        # A build may take its version from the tags.
+        updates += [f"update {tag}" for tag in repo.tags]
         if repo.shallow:
             shutil.copy(repo.common_dir / "shallow", copy.git_dir)
     lines = os.fsencode("\n".join(updates) + "\n")

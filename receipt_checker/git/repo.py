@@ -183,6 +183,12 @@ class Repo:
         return refs
 
     @cached_property
+    def tags(self) -> list[str]:
+        """Each is its full name, a space and its object's id."""
+        listing = self.run("for-each-ref", "--format=%(refname) %(objectname)", "refs/tags")
+        return list(map(os.fsdecode, listing.splitlines()))
+
+    @cached_property
     def head_ref(self) -> str | None:
         for name, ref in self.refs.items():
             if ref.checked_out:

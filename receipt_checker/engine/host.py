@@ -33,10 +33,8 @@ class GitHost(Host):
         self._work_trees = cache(lambda: worktree.work_trees(repo))
         self._is_ignored = cache(lambda path: worktree.is_ignored(trust.store, path))
         # CI reuses no run, since the code that is being judged could have forged the record of one.
-        remembers = change.occasion is not Occasion.FINAL and not os.environ.get("CI")
-        self._runs: Path | None = None
-        if remembers:
-            self._runs = repo.state_dir / "runs"
+        self.remembers = change.occasion is not Occasion.FINAL and not os.environ.get("CI")
+        self._runs = repo.state_dir / "runs"
 
     def work_trees(self) -> list[Path]:
         return self._work_trees()
@@ -51,18 +49,15 @@ class GitHost(Host):
         return self._trees()
 
     def recall(self, key: object) -> Any:
-        if self._runs:
-            with suppress(OSError, ValueError):
-                path = self._runs / self._name(key)
-                seal, _, body = path.read_bytes().partition(b"\n")
-                path.touch()
-                if seal == sha256(body).encode():
-                    return json.loads(body)
+        with suppress(OSError, ValueError):
+            path = self._runs / self._name(key)
+            seal, _, body = path.read_bytes().partition(b"\n")
+            path.touch()
+            if seal == sha256(body).encode():
+                return json.loads(body)
         return None
 
     def remember(self, key: object, value: Any) -> None:
-        if self._runs is None:
-            return
         body = json.dumps(value).encode()
         with suppress(OSError):
             write_atomically(self._runs / self._name(key), sha256(body).encode() + b"\n" + body, mode=0o600)

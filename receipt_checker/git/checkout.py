@@ -23,6 +23,7 @@ from receipt_checker.git.repo import NOBODY, GitFailed, Repo, configured, joined
 from receipt_checker.git.scratch import Entry, scratch_index
 
 _CONVERTING = ("core.autocrlf", "core.eol", "core.symlinks", "core.precomposeunicode", "filter.", "lfs.")
+_UNINITIALISED = "-"
 
 
 def check_out(
@@ -50,7 +51,11 @@ def check_out(
 
 def surroundings(repo: Repo) -> list[str]:
     """What a checkout takes from the repository, besides its tree and its history."""
-    return [*_conversion_settings(repo), *repo.tags]
+    found = [*_conversion_settings(repo), *repo.tags]
+    if (repo.root / ".gitmodules").exists():
+        states = repo.attempt("submodule", "status", "--recursive") or ""
+        found += [state.partition(" ")[2] for state in states.split("\n") if state.startswith(_UNINITIALISED)]
+    return found
 
 
 def _write_files(objects: Objects, tree: str, folder: Path, earlier: Checkout) -> Checkout:

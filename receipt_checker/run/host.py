@@ -12,6 +12,8 @@ from receipt_checker.sealing.keyring import Keyring
 class Host:
     """A plain folder or, with no `root`, nothing but memory. It has no change, and remembers no run."""
 
+    remembers = False
+
     def __init__(
         self, root: Path | None = None, deadline: float = math.inf, keyring: Keyring | None = None
     ) -> None:
@@ -39,7 +41,7 @@ class Host:
         )
 
     def recall(self, key: object) -> Any:
-        """What was remembered under a key, or None. Both are plain JSON values."""
+        """Where it `remembers`: what was remembered under a key, or None. Both are plain JSON values."""
         return None
 
     def remember(self, key: object, value: Any) -> None:

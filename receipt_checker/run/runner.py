@@ -13,7 +13,7 @@ from receipt_checker.core.errors import BadData, NotStarted
 from receipt_checker.core.files import File
 from receipt_checker.core.globs import is_safe_to_write, parents
 from receipt_checker.core.trees import Tree
-from receipt_checker.run import borrowing, environment, process
+from receipt_checker.run import borrowing, environment, installed
 from receipt_checker.run.folders import RunFolder, fresh_folder, kept_folder
 from receipt_checker.run.host import Host
 from receipt_checker.run.program import Program
@@ -40,6 +40,7 @@ class Runner:
         self._host = host
         self._silent = silent
         self._sealed = sealed
+        self._remembers = host.remembers and not sealed
 
     def require_sandbox(self) -> None:
         """Raises NotStarted unless a sandbox starts here, and what the program borrows is there."""
@@ -82,12 +83,12 @@ class Runner:
 
     def recall(self, purpose: object, tree: Tree) -> Any:
         """What was remembered of a run in the same tree, with all else the same, or None."""
-        if self._sealed:
+        if not self._remembers:
             return None
         return self._host.recall([purpose, tree.id, self._surroundings])
 
     def remember(self, purpose: object, tree: Tree, value: Any) -> None:
-        if not self._sealed:
+        if self._remembers:
             self._host.remember([purpose, tree.id, self._surroundings], value)
 
     @cached_property
@@ -95,15 +96,9 @@ class Runner:
         """What a run depends on besides the judged files, as far as that can be told quickly."""
         program = self.program
         variables = self._variables(for_project=True) | dict(program.env)
-        # git puts a folder of its own on a hook's PATH, so only what is found there counts.
-        search_path = variables.pop("PATH")
-        known: list[object] = [program, sorted(variables.items())]
-        for name in (program.argv[0], "python"):
-            if found := process.find(name, search_path, Path(os.devnull)):
-                known.append(found)
-                for packages in Path(found).parent.parent.glob("lib/*/site-packages"):
-                    known.append(packages.stat().st_mtime_ns)
-        return [*known, *self._given]
+        found = installed.within_reach(program.argv[0], variables, self._host.root)
+        del variables["PATH"]
+        return [program, sorted(variables.items()), found, self._given]
 
     @property
     def _given(self) -> list[int]:

@@ -49,6 +49,36 @@ def test_a_changed_function_needs_a_test_of_what_it_does(tmp_path):
     assert (done.json["questions"][0]["path"], done.json["questions"][0]["line"]) == ("shop/price.py", 1)
 
 
+def test_what_went_unnoticed_is_run_again_until_it_waits_for_review(tmp_path, runs):
+    clone = shop(tmp_path, suite(f'pass_env = ["RUN_LOG"]{EXERCISED}'))
+    clone.stage(priced("pass"))
+    assert (clone.ask("check").reasons, runs()) == (["untested_change"], 4)
+    assert (clone.ask("check").reasons, runs()) == (["untested_change"], 1)
+    assert (clone.cli("stage", "--for-review", "Why").status, runs()) == (0, 1)
+    assert (clone.cli("check").status, runs()) == (0, 0)
+
+
+def test_what_only_another_suite_notices_is_run_once(tmp_path, runs):
+    blind = suite('id = "blind"\npass_env = ["RUN_LOG"]\nenv.BLIND = "1"')
+    _, header, seeing = suite(EXERCISED).partition("[[check]]")
+    clone = shop(tmp_path, blind + header + seeing)
+    clone.stage(priced("import os; assert 'BLIND' in os.environ or price(2) == 6"))
+    assert (clone.cli("check").status, runs()) == (0, 4)
+    assert (clone.cli("check").status, runs()) == (0, 0)
+
+
+def test_a_run_that_is_killed_has_noticed_only_if_it_is_killed_again(tmp_path):
+    killed = tmp_path / "killed"
+    kill = f"open({str(killed)!r}, 'w'); os.kill(os.getpid(), 9)"
+    is_emptied = "'raise' in open('shop/price.py').read()"
+    clone = shop(tmp_path, suite(EXERCISED))
+    # It is emptied in only one way, since it returns nothing but zero.
+    zero = {"shop/price.py": "def price(units):\n    return 0\n"}
+    once = f"import os\n if ({is_emptied}) and not os.path.exists({str(killed)!r}): {kill}"
+    assert (messages(attempt(clone, priced(once) | zero)), killed.exists()) == ([UNTESTED], True)
+    assert attempt(clone, priced(f"import os\n if {is_emptied}: {kill}") | zero).status == 0
+
+
 def test_a_forged_report_notices_nothing(tmp_path):
     report = "".join(
         f'<testcase classname="test_boxes" name="test_{name}"/>' for name in ("full", "one_over")

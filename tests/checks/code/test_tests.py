@@ -1,4 +1,7 @@
 import json
+import os
+import sys
+import venv
 
 import pytest
 
@@ -24,21 +27,6 @@ from tests.support.tools import needs, ssh_key
 BROKEN = "def test_broken():\n    assert False\n"
 LOGGED = suite('pass_env = ["RUN_LOG"]')
 REWRITTEN = {CODE: WRONG, TEST: TESTS.replace("== 2", "== 1")}
-
-
-@pytest.fixture
-def runs(tmp_path, monkeypatch):
-    """How many times the suite has run since this was last asked."""
-    log = tmp_path / "runs"
-    log.touch()
-    monkeypatch.setenv("RUN_LOG", str(log))
-
-    def since():
-        number = len(log.read_text())
-        log.write_text("")
-        return number
-
-    return since
 
 
 def test_local_gates_share_their_runs_and_ci_believes_none(tmp_path, runs, monkeypatch):
@@ -87,6 +75,51 @@ def test_a_run_is_not_reused_where_its_checkout_would_differ(tmp_path, runs):
         assert (clone.cli("check").status, runs()) == (0, 2)
     clone.git("config", "core.quotePath", "false")
     assert (clone.cli("check").status, runs()) == (0, 0)
+
+
+def test_a_run_is_not_reused_once_a_submodule_is_there(tmp_path, runs):
+    clone = shop(tmp_path, LOGGED)
+    clone.git("-c", "protocol.file.allow=always", "submodule", "add", "./", "vendor")
+    clone.sneak()
+    clone.git("push", "origin", "HEAD:main")
+    clone.git("submodule", "deinit", "vendor")
+    clone.stage({CODE: RIGHT + "\n"})
+    assert (clone.cli("check").status, runs()) == (0, 2)
+    assert (clone.cli("check").status, runs()) == (0, 0)
+    clone.git("submodule", "update", "--init")
+    assert (clone.cli("check").status, runs()) == (0, 2)
+
+
+def test_a_run_is_not_reused_once_other_programs_are_on_the_path(tmp_path, runs, monkeypatch):
+    clone = shop(tmp_path, LOGGED)
+    clone.stage({CODE: RIGHT + "\n"})
+    assert (clone.cli("check").status, runs()) == (0, 2)
+    (tmp_path / "bin").mkdir()
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
+    assert (clone.cli("check").status, runs()) == (0, 2)
+    (tmp_path / "bin/tool").touch()
+    assert (clone.cli("check").status, runs()) == (0, 2)
+    (tmp_path / "same").symlink_to("bin")
+    monkeypatch.setenv("PATH", str(tmp_path / "same"), prepend=os.pathsep)
+    assert (clone.cli("check").status, runs()) == (0, 0)
+
+
+@pytest.mark.parametrize("owner", ["venv", "user"])
+def test_a_run_is_not_reused_once_the_packages_behind_a_shim_differ(tmp_path, runs, monkeypatch, owner):
+    venv.create(tmp_path / "venv", symlinks=True)
+    shim = tmp_path / "shims/python"
+    shim.parent.mkdir()
+    shim.write_text(f'#!/bin/sh\nexec {tmp_path}/venv/bin/python "$@"\n')
+    shim.chmod(0o755)
+    monkeypatch.setenv("PATH", str(shim.parent), prepend=os.pathsep)
+    monkeypatch.setenv("PYTHONUSERBASE", str(tmp_path / "user"))
+    packages = tmp_path / owner / "lib/python{}.{}/site-packages".format(*sys.version_info)
+    packages.mkdir(parents=True, exist_ok=True)
+    clone = shop(tmp_path, LOGGED.replace(sys.executable, "python"))
+    clone.stage({CODE: RIGHT + "\n"})
+    assert [(clone.cli("check").status, runs()) for _ in range(2)] == [(0, 2), (0, 0)]
+    (packages / "added.py").touch()
+    assert (clone.cli("check").status, runs()) == (0, 2)
 
 
 def test_a_damaged_memory_is_not_believed(tmp_path, runs):

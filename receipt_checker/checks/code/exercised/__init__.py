@@ -65,4 +65,11 @@ class Exercised(Check):
 
         trees = sources.host.trees()
         paths = sorted(filter(self.is_source, trees.after.differing(trees.before)))
-        return untested(paths, self.suites, self.timeout, sources)
+        outcome = untested(paths, self.suites, self.timeout, sources)
+        if not outcome.findings:
+            self.no_longer_blocks(sources)
+        return outcome
+
+    def no_longer_blocks(self, sources: Sources) -> None:
+        for suite in self.suites:
+            suite.runs(sources).remember_unnoticed()

@@ -21,9 +21,11 @@ class Runs:
     """The runs for one change. `edited` are its files that decide what is tested."""
 
     def __init__(self, program: Program, patterns: list[str], sources: Sources) -> None:
-        self._runner = Runner(program, sources.host)
+        self.runner = Runner(program, sources.host)
         self.trees = trees = sources.host.trees()
         self._made: dict[str, tuple[Tree, Run]] = {}
+        # What a trial may remember only once it no longer blocks the change, each with its purpose.
+        self.unnoticed: list[tuple[object, str]] = []
         self.edited = edited_tests(trees, patterns)
         self.edits_the_bases_tests = any(trees.before.get(path) for path in self.edited)
 
@@ -52,15 +54,19 @@ class Runs:
 
         A green run serves any change. A red one may be flaky, so it serves only in comparison with this one.
         """
-        mask = Mask(self._runner.program.pass_env)
+        mask = Mask(self.runner.program.pass_env)
         for tree, run in self._made.values():
             names = "\n".join(f"{case.suites} {case.id}" for case in run.cases)
             names_hold_secret = mask.text(names) != names
             is_usable = run.is_green or (run.ended.finished and self.landing.is_green)
             kept = _as_kept(run) if accepted and is_usable and not names_hold_secret else None
-            self._runner.remember(_GREEN, tree, kept if run.is_green else None)
+            self.runner.remember(_GREEN, tree, kept if run.is_green else None)
             if not run.is_green:
-                self._runner.remember(self._beside, tree, kept)
+                self.runner.remember(self._beside, tree, kept)
+
+    def remember_unnoticed(self) -> None:
+        for purpose, reaction in self.unnoticed:
+            self.runner.remember(purpose, self.trees.after, reaction)
 
     @property
     def _beside(self) -> list[str]:
@@ -80,14 +86,14 @@ class Runs:
         return self._made[tree.id][1]
 
     def _recalled(self, tree: Tree) -> Run | None:
-        kept = self._runner.recall(_GREEN, tree) or self._runner.recall(self._beside, tree)
+        kept = self.runner.recall(_GREEN, tree) or self.runner.recall(self._beside, tree)
         if not kept:
             return None
         cases = [Case(*fields) for fields in kept["cases"]]
         return Run(cases, Ran(kept["status"], kept["problem"], finished=True), seconds=kept["seconds"])
 
     def _run(self, tree: Tree) -> Run:
-        with self._runner.workplace(tree) as place:
+        with self.runner.workplace(tree) as place:
             return run_in(place)
 
 

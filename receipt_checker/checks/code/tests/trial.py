@@ -22,6 +22,8 @@ from receipt_checker.syntax.languages import language_of
 # A quicker suite is mostly its runner's start, so nothing is gained by trying a part of it first.
 _WORTH_NARROWING = 2.0
 _LIKELY_FILES = 2
+# A shell's statuses for SIGINT, SIGKILL and SIGTERM.
+_KILLED = (130, 137, 143)
 
 
 class OutOfTime(Exception):
@@ -48,7 +50,6 @@ class Trial:
         self._host = host
         self._tree = host.trees().after
         self._runs = runs
-        self._memory = Runner(program, host)
         self._deadline = deadline
         self._passes_undamaged = cache(self._run_undamaged)
 
@@ -66,13 +67,16 @@ class Trial:
     def reaction(self, path: str, name: str, data: bytes) -> Reaction:
         """To a file having these bytes. `name` is the damaged function's, if it has one."""
         purpose = ["damaged", path, sha256(data)]
-        if known := self._memory.recall(purpose, self._tree):
+        if known := self._runs.runner.recall(purpose, self._tree):
             return Reaction(known)
         original = self._tree.get(path)
         assert original is not None
         damaged = {path: File.of(data)._replace(executable=original.executable)}
         reaction = self._quickest_reaction(path, name, damaged)
-        self._memory.remember(purpose, self._tree, reaction)
+        if reaction is Reaction.NONE:
+            self._runs.unnoticed.append((purpose, reaction))
+        else:
+            self._runs.runner.remember(purpose, self._tree, reaction)
         return reaction
 
     def _quickest_reaction(self, path: str, name: str, damaged: dict[str, File]) -> Reaction:
@@ -94,6 +98,11 @@ class Trial:
         return self._run(shortcut(self._program, test_files), {}).is_green
 
     def _run(self, program: Program, damaged: dict[str, File]) -> Run:
+        """A run that was killed from outside has noticed nothing. Twice over, it is the damage's doing."""
+        run = self._run_once(program, damaged)
+        return self._run_once(program, damaged) if run.ended.status in _KILLED else run
+
+    def _run_once(self, program: Program, damaged: dict[str, File]) -> Run:
         patience = min(program.timeout, 10 + 3 * self._runs.landing.seconds)
         left = self._deadline - time.monotonic()
         if left <= 0:

@@ -1,7 +1,7 @@
 """Files on disk, with the bytes that `git add` would store."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from pathlib import Path
 
@@ -32,7 +32,8 @@ def on_disk(
     repo, index = store.repo, store.index
     tags = _tags(repo)
     outside_checkout = {path for path, tag in tags.items() if tag in "Ss"}
-    chosen = set(filter(wanted, _may_differ(tags, named, index)))
+    may_differ = (path for path in {*tags, *named} if tags.get(path) != "H" or path not in index.entries)
+    chosen = set(filter(wanted, may_differ))
     looked_at = set(chosen)
     if rest is not Rest.LEFT_OUT:
         looked_at.update(path for path, tag in tags.items() if tag in "C?")
@@ -63,15 +64,13 @@ def _tags(repo: Repo) -> dict[str, str]:
     """
     listing = repo.run("ls-files", "-z", "-v", "--cached", "--others", "--modified", "--exclude-standard")
     # A changed file is listed twice, and last as changed.
-    return {line[2:].removesuffix("/"): line[0] for line in split(listing)}
-
-
-def _may_differ(tags: dict[str, str], named: Iterable[str], index: Snapshot) -> Iterator[str]:
-    """git follows a new link that stands in the place of a folder, and may find the same bytes behind it."""
-    new = {path for path, tag in tags.items() if tag == "?"}
-    for path in {*tags, *named}:
-        if tags.get(path) != "H" or path not in index.entries or (new and not new.isdisjoint(parents(path))):
-            yield path
+    tags = {line[2:].removesuffix("/"): line[0] for line in split(listing)}
+    # git follows a new link that stands in the place of a folder, and may find the same bytes behind it.
+    if new := {path for path, tag in tags.items() if tag == "?"}:
+        for path, tag in tags.items():
+            if tag == "H" and not new.isdisjoint(parents(path)):
+                tags[path] = "C"
+    return tags
 
 
 def visible_paths(repo: Repo) -> list[str]:

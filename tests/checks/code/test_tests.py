@@ -122,6 +122,15 @@ def test_a_run_is_not_reused_once_the_packages_behind_a_shim_differ(tmp_path, ru
     assert (clone.cli("check").status, runs()) == (0, 2)
 
 
+def test_a_folder_that_moved_and_left_a_link_is_judged_on_disk(tmp_path):
+    clone = shop(tmp_path, suite())
+    (clone.path / "shop").rename(clone.path / "store")
+    (clone.path / "shop").symlink_to("store")
+    assert clone.ask("verify", "job").status == 0
+    clone.write({"store/boxes.py": WRONG})
+    assert clone.ask("verify", "job").reasons == ["test_failed"]
+
+
 def test_a_damaged_memory_is_not_believed(tmp_path, runs):
     clone = shop(tmp_path, LOGGED)
     attempt(clone, {CODE: RIGHT + "\n"})

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Generator
 from decimal import Decimal
 from functools import partial
 from itertools import chain
@@ -159,37 +159,38 @@ def _row_lines(numbers: list[int], wanted: Collection[Location]) -> dict[Locatio
 
 
 def _find_lines(text: str, wanted: Collection[Location]) -> dict[Location, int]:
-    """Walk the text, going only into values that hold a wanted location, until all are found."""
     offsets: dict[Location, int] = {}
     holders = {place[:-1] for place in wanted if place}
-    position = 0
-
-    def skip_gap() -> str:
-        nonlocal position
-        position = _GAP.match(text, position).end()  # type: ignore[union-attr]
-        return text[position]
-
-    def visit(place: Location) -> Iterator[None]:
-        nonlocal position
-        opening = skip_gap()
+    for place, offset in _walk(text, 0, (), holders):
         if place in wanted:
-            offsets[place] = position
-            yield
-        if place not in holders or opening not in "[{":
-            position = _SKIPPER.raw_decode(text, position)[1]
-            return
-        position += 1
-        index = 0
-        while skip_gap() not in "]}":
-            step: str | int = index
-            if opening == "{":
-                key, position = _SKIPPER.raw_decode(text, position)
-                step = compose(key)
-            yield from visit((*place, step))
-            index += 1
-        position += 1
-
-    for _ in visit(()):
+            offsets[place] = offset
         if len(offsets) == len(wanted):
             break
     return lines_at(text, offsets)
+
+
+def _walk(
+    text: str, position: int, place: Location, holders: set[Location]
+) -> Generator[tuple[Location, int], None, int]:
+    """Where the next value starts and, if it is one of the `holders`, those in it. Returns where it ends."""
+    position = _after_gap(text, position)
+    yield place, position
+    opening = text[position]
+    if place not in holders or opening not in "[{":
+        return _SKIPPER.raw_decode(text, position)[1]
+    position = _after_gap(text, position + 1)
+    index = 0
+    while text[position] not in "]}":
+        step: str | int = index
+        if opening == "{":
+            key, position = _SKIPPER.raw_decode(text, position)
+            step = compose(key)
+        end = yield from _walk(text, position, (*place, step), holders)
+        position = _after_gap(text, end)
+        index += 1
+    return position + 1
+
+
+def _after_gap(text: str, position: int) -> int:
+    gap = _GAP.match(text, position)
+    return gap.end() if gap else position

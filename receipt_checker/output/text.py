@@ -38,7 +38,8 @@ def render(report: Report, colour: bool = False, ending: Ending | None = None) -
         _passes(report, passes, colour),
     ]
     for result in detailed:
-        paragraphs.append([_title(report, result, colour), *_details(result, colour)])
+        # Joined at once, since the separate lines of an audit's failures would take twice the memory.
+        paragraphs.append(["\n".join([_title(report, result, colour), *_details(result, colour)])])
     paragraphs.append([f"note: {safe.line(note)}" for note in report.notes])
     for error in report.errors:
         paragraphs.append(safe.lines(f"error: {error}"))

@@ -1,5 +1,6 @@
 """JSON, JSON Lines, YAML and TOML."""
 
+import gc
 from decimal import Decimal
 
 import pytest
@@ -84,6 +85,17 @@ def test_a_location_has_a_line(name, text, line):
     place = locations.parse("$.a[1]['b c']")
     positions = read(name, text).positions([place, (*place, "absent")])
     assert [position.line for position in positions.values()] == [line, line]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("json", '{"a": [1]}'), ("yaml", "a: [1]"), ("toml", "a = [1]"), ("csv", "a\n1")]
+)
+def test_finding_a_line_leaves_no_cycle(name, text):
+    """The command line seldom collects, so an audit would keep the text of every wrong file."""
+    for _ in ("load its modules", "count"):
+        gc.collect()
+        read(name, text).positions([("a", 0), (0, "a")])
+    assert gc.collect() == 0
 
 
 @pytest.mark.parametrize("place", [(), ("a", 0), ("a b", "it's", "\\", "0", "")])

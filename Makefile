@@ -1,11 +1,13 @@
 PYTHON ?= python3
 
 LOCK = tests/requirements.lock
+# The tests make thousands of repositories, which is faster in memory where there is room to run hooks.
+IN_MEMORY = $(shell findmnt -nb -o AVAIL,OPTIONS /dev/shm 2>/dev/null | awk '$$1 > 4e9 && !/noexec/ { print "TMPDIR=/dev/shm"; exit }')
 
 .PHONY: test installs histories lowest newest lock demo lint bench docs clean
 
 test: .venv/.ready
-	.venv/bin/pytest -n auto --ignore tests/test_distribution.py
+	$(IN_MEMORY) .venv/bin/pytest -n auto --ignore tests/test_distribution.py
 
 installs: .venv/.ready
 	.venv/bin/pytest -n auto tests/test_distribution.py

@@ -42,6 +42,7 @@ COLD = ("install", "docs", "test_distribution.py")
 def pytest_collection_finish():
     """Otherwise the collector goes through thousands of tests again and again."""
     gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.hookimpl(optionalhook=True)

@@ -12,11 +12,6 @@ from receipt_checker.receipts import store
 from receipt_checker.tasks.schemas import policy_schema, task_schema
 from tests.support.examples import ROOT
 
-NODES = [
-    (".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"), node)
-    for path in (ROOT / "receipt_checker").rglob("*.py")
-    for node in ast.walk(ast.parse(path.read_text()))
-]
 # The reader of a format makes its code from the format's name.
 UNPARSED = {f"invalid_{name}" for name in FORMATS}
 
@@ -59,10 +54,17 @@ def listed_codes():
     return " ".join(rows).split()
 
 
-def code_positions():
+def nodes_of_the_source():
+    for path in (ROOT / "receipt_checker").rglob("*.py"):
+        module = ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+        for node in ast.walk(ast.parse(path.read_text())):
+            yield module, node
+
+
+def code_positions(nodes):
     """Each function that has a parameter `code`, with the position of that."""
     yield "Finding", 0
-    for _, node in NODES:
+    for _, node in nodes:
         if isinstance(node, ast.FunctionDef):
             names = [argument.arg for argument in node.args.args if argument.arg not in ("self", "cls")]
             if "code" in names:
@@ -94,9 +96,10 @@ def possible_values(expression, module):
 
 
 def codes_in_the_source():
-    positions = set(code_positions())
+    nodes = list(nodes_of_the_source())
+    positions = set(code_positions(nodes))
     found = {*UNPARSED, *store.CODES}
-    for module, node in NODES:
+    for module, node in nodes:
         for expression in code_expressions(node, positions):
             found.update(value for value in possible_values(expression, module) if isinstance(value, str))
     return found - {""}

@@ -9,6 +9,11 @@ from receipt_checker.git.repo import GitFailed, Repo, configured, joined, split
 
 # A mode and an object id. A plain tuple, since there is one for each tracked file.
 Entry = tuple[str, str]
+CONFLICT = "conflict"
+
+# Porcelain diff would detect renames and obey the user's config.
+_RAW = ("--raw", "-z", "--no-renames", "--no-abbrev", "--ita-invisible-in-index", "--ignore-submodules=none")
+DIFF_INDEX = ("diff-index", "--cached", *_RAW)
 
 _PLAIN = ("core.splitIndex=false", "core.sparseCheckout=false", "core.fsmonitor=false", "core.safecrlf=false")
 
@@ -32,13 +37,7 @@ class ScratchIndex:
 
     def changes_to(self, tree: str) -> dict[str, Entry | None]:
         """What would make the index hold that tree. None removes a path."""
-        options = ("--cached", "--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none")
-        fields = split(self.run("diff-index", *options, tree, "--"))
-        changes: dict[str, Entry | None] = {}
-        for record, path in zip(fields[::2], fields[1::2], strict=True):
-            mode, _, oid, _, status = record.removeprefix(":").split(" ")
-            changes[path] = None if status == "A" else (mode, oid)
-        return changes
+        return read_changes(self.run(*DIFF_INDEX, "-R", tree, "--"))
 
     def put(self, entries: Mapping[str, Entry]) -> None:
         self.run("update-index", "--add", "-z", "--index-info", stdin=index_info(entries))
@@ -65,6 +64,21 @@ def ignored(
     except GitFailed:
         return set()
     return {path.removeprefix("./") for path in split(found)}
+
+
+def read_changes(output: bytes) -> dict[str, Entry | None]:
+    """The new side of each path that `DIFF_INDEX` printed. None is for one that is removed."""
+    fields = split(output)
+    changes: dict[str, Entry | None] = {}
+    for record, path in zip(fields[::2], fields[1::2], strict=True):
+        _, mode, _, oid, status = record.split(" ")
+        if status == "D":
+            changes[path] = None
+        elif status == "U":
+            changes[path] = (CONFLICT, oid)
+        else:
+            changes[path] = (mode, oid)
+    return changes
 
 
 def index_info(entries: Mapping[str, Entry]) -> bytes:

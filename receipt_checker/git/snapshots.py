@@ -10,15 +10,11 @@ from receipt_checker.core.globs import parents
 from receipt_checker.git import lfs
 from receipt_checker.git.listing import SUBMODULE, SYMLINK, Changes, Committed, Listing
 from receipt_checker.git.objects import Objects
-from receipt_checker.git.repo import Repo, split
-from receipt_checker.git.scratch import Entry
-
-CONFLICT = "conflict"
+from receipt_checker.git.repo import Repo
+from receipt_checker.git.scratch import CONFLICT, DIFF_INDEX, Entry, read_changes
 
 _LINKS = {SYMLINK: "a symbolic link", SUBMODULE: "a submodule"}
 _LONGEST_LINK = 4096
-# Porcelain diff would detect renames and obey the user's config.
-_RAW = ("--raw", "-z", "--no-renames", "--no-abbrev", "--ita-invisible-in-index", "--ignore-submodules=none")
 
 
 def is_link(entry: Entry) -> bool:
@@ -164,17 +160,7 @@ class Store:
         """How the index differs from HEAD. Inside a commit, that is the index being committed."""
         self.repo.require_work_tree()
         head = self.repo.head or self.repo.empty_tree
-        fields = split(self.repo.run("diff-index", "--cached", *_RAW, head, "--"))
-        changes: dict[str, Entry | None] = {}
-        for record, path in zip(fields[::2], fields[1::2], strict=True):
-            _, mode, _, oid, status = record.split(" ")
-            if status == "D":
-                changes[path] = None
-            elif status == "U":
-                changes[path] = (CONFLICT, oid)
-            else:
-                changes[path] = (mode, oid)
-        return changes
+        return read_changes(self.repo.run(*DIFF_INDEX, head, "--"))
 
     @cached_property
     def index(self) -> Snapshot:

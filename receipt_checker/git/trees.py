@@ -11,8 +11,8 @@ from receipt_checker.core.globs import RECEIPTS_DIR, is_receipt, parents
 from receipt_checker.core.trees import Checkout, Edit
 from receipt_checker.git import checkout, diffs
 from receipt_checker.git.listing import SUBMODULE, Changes, Listing
-from receipt_checker.git.scratch import Entry, scratch_index
-from receipt_checker.git.snapshots import CONFLICT, Snapshot
+from receipt_checker.git.scratch import CONFLICT, Entry, scratch_index
+from receipt_checker.git.snapshots import Snapshot
 from receipt_checker.git.worktree import hashed
 from receipt_checker.git.writing import write_tree
 

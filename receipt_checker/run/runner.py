@@ -40,7 +40,7 @@ class Runner:
         self._host = host
         self._silent = silent
         self._sealed = sealed
-        self._remembers = host.remembers and not sealed
+        self.remembers = host.remembers and not sealed
 
     def require_sandbox(self) -> None:
         """Raises NotStarted unless a sandbox starts here, and what the program borrows is there."""
@@ -83,12 +83,12 @@ class Runner:
 
     def recall(self, purpose: object, tree: Tree) -> Any:
         """What was remembered of a run in the same tree, with all else the same, or None."""
-        if not self._remembers:
+        if not self.remembers:
             return None
         return self._host.recall([purpose, tree.id, self._surroundings])
 
     def remember(self, purpose: object, tree: Tree, value: Any) -> None:
-        if self._remembers:
+        if self.remembers:
             self._host.remember([purpose, tree.id, self._surroundings], value)
 
     @cached_property

@@ -54,6 +54,8 @@ class Runs:
 
         A green run serves any change. A red one may be flaky, so it serves only in comparison with this one.
         """
+        if not self.runner.remembers:
+            return
         mask = Mask(self.runner.program.pass_env)
         for tree, run in self._made.values():
             names = "\n".join(f"{case.suites} {case.id}" for case in run.cases)
